@@ -1,0 +1,129 @@
+"""Users' arrays and DataFrames, checked and turned into floats."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Data, Floats, Ints
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What a table's columns are called. Unless `named`, the input names are x0, x1, ..."""
+
+    inputs: tuple[str, ...]
+    target: str = "y"
+    named: bool = False
+
+    def read(self, X: Data, wanted: Sequence[int] | None = None) -> Floats:
+        """The wanted columns of X (all by default): by name if both sides have names."""
+        wanted = range(len(self.inputs)) if wanted is None else wanted
+        given = _names_of(X)
+        if self.named and given:
+            names = [self.inputs[j] for j in wanted]
+            if missing := [name for name in names if name not in given]:
+                raise ValueError(f"X has no column {', '.join(map(repr, missing))}")
+            return _finite(_matrix(X.iloc[:, [given.index(name) for name in names]]), names)
+        values = _matrix(X)
+        if values.shape[1] != len(self.inputs):
+            raise ValueError(f"X has {values.shape[1]} columns, but needs {len(self.inputs)}")
+        values = _finite(values, self.inputs)
+        return values if len(wanted) == len(self.inputs) else values[:, wanted]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Finite inputs X (rows, inputs), a target y (rows) and the rows' weights."""
+
+    X: Floats
+    y: Floats
+    weights: Floats
+    columns: Columns
+
+    @classmethod
+    def of(
+        cls, X: Data, y: Data, sample_weight: Data = None, columns: Columns | None = None
+    ) -> "Dataset":
+        """Check a user's table. Given `columns`, it must have those inputs."""
+        if columns is None:
+            names = _names_of(X)
+            X = _matrix(X)
+            numbered = tuple(f"x{j}" for j in range(X.shape[1]))
+            columns = Columns(names or numbered, target_name(y), named=bool(names))
+        inputs = columns.read(X)
+        target = _vector(y, columns.target, len(inputs))
+        if sample_weight is None:
+            return cls(inputs, target, np.ones(len(target)), columns)
+        weights = _vector(sample_weight, "sample_weight", len(inputs))
+        if (weights < 0).any() or not weights.any():
+            raise ValueError("sample weights must not be negative, nor all zero")
+        return cls(inputs, target, weights, columns)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def rows(self, index: Ints | slice) -> "Dataset":
+        return replace(self, X=self.X[index], y=self.y[index], weights=self.weights[index])
+
+    def require_rows(self, least: int, purpose: str) -> None:
+        if (count := np.count_nonzero(self.weights)) < least:
+            raise ValueError(f"{purpose} needs at least {least} rows, but has {count} sample(s)")
+
+    def mean_square(self, residuals: Floats) -> float:
+        """The weighted mean of the squares of one value a row."""
+        return float(np.average(residuals**2, weights=self.weights))
+
+
+def target_name(y: Data) -> str:
+    """The name of a Series or of a one-column frame, or else `y`."""
+    name = next(iter(getattr(y, "columns", [getattr(y, "name", None)])), None)
+    return name if isinstance(name, str) else "y"
+
+
+def _names_of(X: Data) -> tuple[str, ...]:
+    labels = list(getattr(X, "columns", ()))
+    if not any(isinstance(label, str) for label in labels):
+        return ()
+    names = tuple(map(str, labels))
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise ValueError(f"{count} columns are named {name!r}: give each its own name")
+    return names
+
+
+def _floats(values: Data, what: str) -> Floats:
+    if np.iscomplexobj(values):
+        raise ValueError(f"{what} holds complex numbers")
+    try:
+        return np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        for name in _names_of(values):
+            _floats(values[name], f"column {name!r}")
+        raise ValueError(f"{what} must hold numbers only: {error}") from None
+
+
+def _matrix(X: Data) -> Floats:
+    values = _floats(X, "X")
+    if values.ndim != 2 or values.shape[1] == 0:
+        raise ValueError(
+            f"X must have the shape (rows, inputs), not {values.shape}; "
+            "for a single input, use X.reshape(-1, 1)"
+        )
+    return values
+
+
+def _vector(column: Data, name: str, n_rows: int) -> Floats:
+    values = _floats(column, name)
+    if values.shape not in {(n_rows,), (n_rows, 1)}:
+        raise ValueError(f"{name} needs one value for each of {n_rows} rows, not {values.shape}")
+    return _finite(values.reshape(-1, 1), [name])[:, 0]
+
+
+def _finite(values: Floats, names: Sequence[str]) -> Floats:
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
+        found = "NaN" if np.isnan(values[row, column]) else values[row, column]
+        raise ValueError(f"column {names[column]!r} has {found} in row {row} (counted from 0)")
+    return values

@@ -1,0 +1,71 @@
+"""Training rows in the form that kernels fit to."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Bools, Floats, Ints
+from .dataset import Dataset
+from .kernels import fit_neurons
+from .least_squares import ridge_slopes
+from .scale import Scale
+
+
+class TrainingSet:
+    """Standardised `inputs` (columns, rows) and `target`, with `weights` that sum to one.
+
+    `used` picks the columns. `origins` puts columns on a log scale (see `Scale`): it has an
+    entry for each of the table's inputs, then one for the target.
+    """
+
+    def __init__(
+        self,
+        data: Dataset,
+        bounded: bool,
+        used: Sequence[int] | None = None,
+        origins: Floats | None = None,
+    ) -> None:
+        if not data.weights.all():
+            data = data.rows(np.flatnonzero(data.weights))
+        self.data, self.bounded = data, bounded
+        self.used = list(range(data.X.shape[1]) if used is None else used)
+        self.origins = np.full(data.X.shape[1] + 1, np.nan) if origins is None else origins
+        self.weights = data.weights / data.weights.sum()
+        columns = np.ascontiguousarray(data.X.T[self.used])
+        self.scale = Scale.of(columns, self.weights, bounded, self.origins[self.used])
+        self.target_scale = Scale.of(data.y[None], self.weights, False, self.origins[-1:])
+        self.inputs = self.scale.encode(columns)[0]
+        self.target = self.target_scale.encode(data.y[None])[0][0]
+
+    def fit(self, steps: Ints, n_slots: int, inputs: Floats | None = None) -> Floats:
+        """Coefficients and bounds (neurons, 8), fitted one neuron after another."""
+        inputs = self.inputs if inputs is None else inputs
+        values = np.empty((n_slots, len(self.target)))
+        values[: len(inputs)] = inputs
+        neurons = np.zeros((len(steps), 8))
+        fit_neurons(values, self.target, self.weights, steps, self.bounded, neurons)
+        return neurons
+
+    def slopes(self, uses: Bools) -> Floats:
+        """The target's change for a unit of each input's overshoot, (networks, columns)."""
+        slopes = np.zeros(uses.shape)
+        if not self.bounded:
+            return slopes
+        correlation, ratios = self._linear_moments
+        ridge_slopes(correlation, len(self.target), uses, slopes)
+        return slopes * ratios
+
+    def encode(self, X: Floats, y: Floats) -> Floats:
+        """Tables X (tables, rows, columns) and y, stacked as `add_squared_errors` takes them."""
+        inputs, overshoot = self.scale.encode(X.reshape(y.size, -1).T)
+        target, _ = self.target_scale.encode(y.reshape(1, -1))
+        return np.concatenate([inputs, overshoot, target]).reshape(-1, *y.shape)
+
+    @cached_property
+    def _linear_moments(self) -> tuple[Floats, Floats]:
+        """Correlations of the columns and target in their own units, and their spreads' ratios."""
+        if not np.isnan(self.origins).all():
+            return TrainingSet(self.data, True, self.used)._linear_moments
+        standard = np.vstack([self.inputs, self.target]) * np.sqrt(self.weights)
+        return standard @ standard.T, self.target_scale.spread / self.scale.spread
