@@ -1,0 +1,22 @@
+"""Tables as people save them: delimited text and workbooks.
+
+>>> table = read_table("clay.xlsx")                           # doctest: +SKIP
+>>> X, y, groups, notes = training_data(table, target="Su")   # doctest: +SKIP
+>>> inputs, notes = input_matrix(table, ["N60", "w"])         # doctest: +SKIP
+
+Notes are sentences for the user. Only `training_data` imports pandas.
+"""
+
+from .messages import TableError
+from .selection import TrainingData, input_matrix, training_data
+from .table import Column, Table, read_table
+
+__all__ = [
+    "Column",
+    "Table",
+    "TableError",
+    "TrainingData",
+    "input_matrix",
+    "read_table",
+    "training_data",
+]

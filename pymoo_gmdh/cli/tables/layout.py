@@ -1,0 +1,207 @@
+"""Where the table lies among a file's rows: titles, header, units, data and footer."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from .grid import Grid
+from .messages import TableError, counted, one_line
+from .numerals import Numerals
+
+PREAMBLE_ROWS = 300  # how far down a header is looked for
+
+UNIT = re.compile(
+    r"""[(\[].*[)\]] | [^\s(\[]*[%°²³/]\S* | [-–—1]
+    | (?i: units? | deg\w* | pp[mb] | [pk]si | [kpt][cs]f | ft | in | lbs? | kips? | blows
+        | min | sec | hours? | hrs? | days? | years? | rpm | mph
+        | [kmµμ]?(?:m[23]?|g|s|l|pa|bar|hz|wh?|mol) | cm[23]? | [gh]pa | [km]?[nvaj]m? | [ckfht] )""",
+    re.VERBOSE,
+)
+SUMMARY = re.compile(
+    r"((grand |sub)?totals?|sum(me)?|mean|average|avg|median|min(imum)?|max(imum)?|count|sd"
+    r"|st(an)?d?(ard)?\.? ?(dev(iation)?)?|mittelwert|gesamt|moyenne)\W*",
+    re.IGNORECASE,
+)
+RULE = re.compile(r"[-=_+:~`]{3,}|```\w+")
+
+
+@dataclass
+class Layout:
+    """Indices into a grid's rows, and each grid column's name and unit as typed."""
+
+    rows: np.ndarray
+    names: list[str]
+    units: list[str]
+    notes: list[str]
+
+
+def find_layout(grid: Grid, columns: list[Numerals], header_line: int | None) -> Layout:
+    """Tell rows apart by what they hold in the columns that are mostly numbers."""
+    scan = _Scan(grid, columns)
+    header = scan.find_header() if header_line is None else _row_at(grid, header_line)
+    units = scan.units_below(header)
+    if header is None:
+        first = 0 if header_line == 0 else scan.first_data_row()
+    else:
+        first = (units or header) + 1
+    asides = scan.asides(first, header)
+    rows = np.setdiff1d(np.arange(first, len(grid.cells)), asides)
+    if not len(rows):
+        raise TableError("The table has no rows of data: check that it was saved in full.")
+    scan.check_one_table(rows)
+
+    if header is None:
+        notes = ["Found no header, so columns are named by position. --header LINE names one."]
+    else:
+        notes = [f"Took the column names from {grid.place(header)}."]
+    if units is not None:
+        notes.append(f"Took the units from {grid.place(units)}.")
+    if above := [row for row in range(first) if row not in (header, units)]:
+        notes.append(f"Skipped {grid.place(*above)}, above the table.")
+    if asides:
+        notes.append(f"Skipped {grid.place(*asides)}: totals, remarks or repeats of the header.")
+    notes += _check_widths(grid, rows, header)
+    return Layout(rows, scan.names(header), scan.text(units), notes)
+
+
+class _Scan:
+    """Counts of numbers and words in each row, and the questions that they answer."""
+
+    def __init__(self, grid: Grid, columns: list[Numerals]) -> None:
+        self.grid = grid
+        numbers = np.column_stack([np.isfinite(column.values) for column in columns])
+        words = np.column_stack([column.words for column in columns])
+        # Judged on the lower half, which a long preamble doesn't reach.
+        lower = slice(len(numbers) // 2, None)
+        self.numeric = numbers[lower].any(axis=0) & (
+            2 * numbers[lower].sum(0) >= words[lower].sum(0)
+        )
+        if not self.numeric.any():
+            self.numeric = numbers.any(axis=0) if numbers.any() else words.any(axis=0)
+        self.numbers = numbers[:, self.numeric].sum(axis=1)
+        self.words = words[:, self.numeric].sum(axis=1)
+        self.is_data = self.numbers >= np.maximum(self.words, 1)
+        self.is_wide = 2 * (self.numbers + self.words) > self.numeric.sum()
+        self.after_gap = np.diff(grid.lines, prepend=0) > 1
+
+    def text(self, row: int | None) -> list[str]:
+        if row is None:
+            return [""] * self.grid.cells.shape[1]
+        return [one_line(cell) for cell in self.grid.cells[row]]
+
+    def first_data_row(self) -> int:
+        """The first row of numbers, passing over lines like `Project, 640` above a header."""
+        data = np.flatnonzero(self.is_data)
+        if not len(data):
+            return len(self.is_data)
+        first = data[0]
+        for row in range(first + 1, min(data[-1], PREAMBLE_ROWS)):
+            if self.is_wide[row] and not self.is_data[row] and self._heads_more(row):
+                first = data[data > row][0]
+        return int(first)
+
+    def _heads_more(self, row: int) -> bool:
+        """Whether a row of words is wider than the numbers above it, which have no full header."""
+        above = slice(row)
+        named_above = self.words[above][~self.is_data[above]].max(initial=0)
+        return bool(self.words[row] > max(self.numbers[above].max(), named_above))
+
+    def find_header(self) -> int | None:
+        first = self.first_data_row()
+        wide = [row for row in range(min(first, PREAMBLE_ROWS)) if self.is_wide[row]]
+        if len(wide) > 1 and self.units_below(wide[-2]) == wide[-1]:
+            return wide[-2]
+        if wide:
+            return wide[-1]
+        if first == len(self.is_data):
+            return 0
+        # Names may be numbers: `y, 400, 410` in a spectrum, or `0, 1, 2` from pandas.
+        cells = [cell for cell in self.text(first) if cell]
+        counts_up = len(cells) > 2 and cells == [str(number) for number in range(len(cells))]
+        return first if self.words[first] or counts_up else None
+
+    def units_below(self, header: int | None) -> int | None:
+        if header is None or header + 1 == len(self.is_data):
+            return None
+        row = header + 1
+        cells = [cell for cell in self.text(row) if cell]
+        units = sum(bool(UNIT.fullmatch(cell)) for cell in cells)
+        worded = self.words[row] and self.numbers[row] <= cells.count("1")
+        return row if worded and 2 * units >= len(cells) else None
+
+    def names(self, header: int | None) -> list[str]:
+        """The header's cells. In a sheet, a blank one may be merged with the cell above it."""
+        names = self.text(header)
+        if header and not self.grid.separator and not self.after_gap[header]:
+            above = self.text(header - 1)
+            if sum(map(bool, above)) > 1:
+                return [name or upper for name, upper in zip(names, above, strict=True)]
+        return names
+
+    def asides(self, first: int, header: int | None) -> list[int]:
+        """Rows from `first` on that aren't data: rules, comments, repeated headings, the footer."""
+        headings = [] if header is None else [self.text(row) for row in range(header, first)]
+        asides = {
+            row
+            for row in (first + np.flatnonzero(~self.is_data[first:])).tolist()
+            if self.text(row) in headings or self._is_remark(row)
+        }
+        for row in reversed(range(first, len(self.is_data))):
+            if not (row in asides or self._is_footer(row)):
+                break
+            asides.add(row)
+        return sorted(asides)
+
+    def _is_remark(self, row: int) -> bool:
+        cells = [cell for cell in self.text(row) if cell]
+        comment = "".join(cells[:1]).partition(" ")[0] == "#"
+        return comment or all(map(RULE.fullmatch, cells))
+
+    def _is_footer(self, row: int) -> bool:
+        label = next(filter(None, self.text(row)), "")
+        if SUMMARY.fullmatch(label):  # unless it is a category, which rows above would share
+            column = self.text(row).index(label)
+            return np.count_nonzero(self.grid.cells[:, column] == self.grid.cells[row, column]) == 1
+        return not self.is_data[row] and bool(self.words[row] or self.after_gap[row])
+
+    def check_one_table(self, rows: np.ndarray) -> None:
+        headings = self.is_wide & (self.words > 1) & (self.numbers == 0)
+        set_apart = self.after_gap | np.roll(self.after_gap & ~self.is_data, 1)  # maybe by a title
+        for row in rows[1:][(headings & set_apart)[rows[1:]]]:
+            raise TableError(
+                f"A second table seems to start in {self.grid.place(row)}: "
+                "move it to a file or sheet of its own."
+            )
+
+
+def _row_at(grid: Grid, line: int) -> int | None:
+    if line == 0:
+        return None
+    if line not in grid.lines:
+        raise TableError(f"--header {line} is blank or past the end: give the line of the names.")
+    return int(np.searchsorted(grid.lines, line))
+
+
+def _check_widths(grid: Grid, rows: np.ndarray, header: int | None) -> list[str]:
+    """Refuse rows whose cells may have slipped into other columns; note those cut short."""
+    usual = int(np.bincount(grid.widths[rows]).argmax())
+    width = usual if header is None else int(grid.widths[header])
+    short = rows[grid.widths[rows] < min(width, usual)]
+    if grid.separator == " ":
+        faulty = rows[grid.widths[rows] != width]
+        fix = "put quotes around text with spaces, and NA in empty cells"
+    else:
+        faulty = rows[(grid.cells[:, width:] != "").any(axis=1)[rows]]
+        fix = "name every column, and put quotes around cells that hold the separator"
+    if len(faulty):
+        fields = counted(grid.widths[faulty[0]], "cell")
+        expected = "most rows have" if header is None else f"the header in {grid.place(header)} has"
+        raise TableError(
+            f"Found {fields} in {grid.place(faulty[0])}, but {expected} {width}: {fix}."
+        )
+    return (
+        [f"Took the cells absent from the end of {grid.place(*short)} as empty."]
+        if len(short)
+        else []
+    )

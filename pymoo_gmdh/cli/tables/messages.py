@@ -1,0 +1,33 @@
+"""The error for a user's mistake, and the phrases that errors and notes share."""
+
+from collections.abc import Callable, Collection
+from itertools import islice
+from typing import Any
+
+SHOWN_ITEMS = 5  # enough to find the fault, and still one line
+SHOWN_CHARACTERS = 100  # long column names fit; a paragraph in a cell is cut
+
+
+class TableError(ValueError):
+    """A table can't be used as asked. The message is one line, and says what to change."""
+
+
+def one_line(text: str) -> str:
+    """Turn each run of spaces and line breaks into one space."""
+    return " ".join(text.split())
+
+
+def quoted(text: str) -> str:
+    """Show a name or a cell, without control characters."""
+    text = "".join(filter(str.isprintable, one_line(text)))
+    return f'"{text}"' if len(text) <= SHOWN_CHARACTERS else f'"{text[:SHOWN_CHARACTERS]}..."'
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(items: Collection, show: Callable[[Any], str] = str, most: int = SHOWN_ITEMS) -> str:
+    """Show the first few items, and how many more there are."""
+    shown = ", ".join(map(show, islice(items, most)))
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -1,0 +1,47 @@
+"""Making column names distinct, and finding the one that a user means."""
+
+import difflib
+import unicodedata
+from collections.abc import Sequence
+
+from .messages import TableError, listed, one_line, quoted
+
+SHOWN_NAMES = 12  # when none is near, show the choice
+
+
+def distinct_names(typed: Sequence[str]) -> list[str]:
+    """Name a blank column by its position, as `column3`, and a repeat as `w (2)`."""
+    names: list[str] = []
+    taken = set(typed)
+    for position, name in enumerate(typed, 1):
+        if not name or name in names:
+            stem = name = name or f"column{position}"
+            copy = 1
+            while name in taken:
+                copy += 1
+                name = f"{stem} ({copy})"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def find_name(wanted: str, names: Sequence[str], kind: str) -> int:
+    """The index of `wanted`, or else of the one name that differs only in case and spacing."""
+    if wanted in names:
+        return names.index(wanted)
+    key, keys = _loose(wanted), [_loose(name) for name in names]
+    if keys.count(key) == 1:
+        return keys.index(key)
+
+    close = difflib.get_close_matches(key, keys)
+    near = [name for name, other in zip(names, keys, strict=True) if key in other or other in close]
+    if near:
+        near.sort(key=lambda name: -difflib.SequenceMatcher(None, key, _loose(name)).ratio())
+        hint = f"Did you mean {listed(near, quoted)}?"
+    else:
+        hint = f"The {kind}s are {listed(names, quoted, SHOWN_NAMES)}."
+    raise TableError(f"There is no {kind} {quoted(wanted)}. {hint}")
+
+
+def _loose(name: str) -> str:
+    return one_line(unicodedata.normalize("NFKC", name)).casefold()

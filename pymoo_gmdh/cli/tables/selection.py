@@ -1,0 +1,170 @@
+"""Choosing the columns and rows of a table that a model is fitted on, or applied to."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from .columns import Column
+from .messages import TableError, counted, listed, quoted
+from .table import Table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LEAST_SHARE = 0.5  # of the rows that have a target: inputs that would leave fewer are left out
+
+# Values alone can't tell a row number from a depth read at every metre, so the name must agree.
+COUNTER_NAME = re.compile(
+    r"(.*[\W_])?(no|nr|num|number)\W*|#|n[°º]|s/?n|unnamed: \d+"
+    r"|row|index|idx|run|sample|specimen|test|case|record|obs|observation|serial|item",
+    re.IGNORECASE,
+)
+ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id_.*)|.*[a-z]I[Dd]")
+DATE_NAME = re.compile(r"(.*[\W_])?(date|datum|fecha|datetime|timestamp)([\W_].*)?", re.IGNORECASE)
+DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[^\W\d]{3,})\1\d{1,4}.*|\d\d?:\d\d.*")
+
+
+class TrainingData(NamedTuple):
+    """Complete rows only, indexed by their position among the table's data rows."""
+
+    X: "pd.DataFrame"
+    y: "pd.Series"
+    groups: "pd.Series | None"  # labels, as text
+    notes: list[str]  # which columns and rows were left out and why; cells read in a special way
+
+
+def training_data(
+    table: Table, target: str, inputs: Sequence[str] | None = None, group: str | None = None
+) -> TrainingData:
+    """Take the named inputs, or else every column that looks like a measurement."""
+    import pandas as pd  # slow to import, and `predict` does without it
+
+    y = _numeric(table.column(target))
+    labels = None if group is None else table.column(group)
+    missing = {y: np.isnan(y.values)}
+    reserved = [y]
+    if labels is not None:
+        reserved = _each_once([y, labels])
+        missing[labels] = np.strings.strip(labels.cells) == ""
+
+    if inputs:
+        chosen, notes = [table.column(name) for name in inputs], []
+        _each_once(reserved + chosen)
+    else:
+        others = [column for column in table.columns if column not in reserved]
+        chosen, notes = _choose_inputs(others, ~np.any(list(missing.values()), axis=0))
+    missing |= {_numeric(column): np.isnan(column.values) for column in chosen}
+    notes += [note for column in [*chosen, y] for note in column.notes]
+
+    keep = ~np.any(list(missing.values()), axis=0)
+    gaps = {column.name: int(mask.sum()) for column, mask in missing.items() if mask.any()}
+    worst_first = sorted(gaps, key=lambda name: -gaps[name])
+    causes = listed(worst_first, lambda name: f"{gaps[name]:,} in {quoted(name)}")
+    if not keep.any():
+        raise TableError(f"Every row has a missing value ({causes}): fill them, or change columns.")
+    if gaps:
+        notes.append(
+            f"Left out {int((~keep).sum()):,} of {counted(len(keep), 'row')} "
+            f"({table.place(~keep)}) for missing values: {causes}."
+        )
+
+    def series(values: np.ndarray, name: str) -> pd.Series:
+        return pd.Series(values[keep], index=np.flatnonzero(keep), name=name)
+
+    X = pd.concat([series(column.values, column.name) for column in chosen], axis=1)
+    groups = labels and series(np.strings.strip(labels.cells).astype(object), labels.name)
+    return TrainingData(X, series(y.values, y.name), groups, notes)
+
+
+def input_matrix(table: Table, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+    """A (rows, names) matrix with NaN for cells that aren't numbers, and notes on the cells."""
+    columns = _each_once([table.column(name) for name in names])
+    notes = [
+        f"Took {quoted(column.name)} for {quoted(name)}."
+        for name, column in zip(names, columns, strict=True)
+        if name != column.name
+    ]
+    notes += [note for column in columns for note in column.notes]
+    return np.column_stack([_numeric(column).values for column in columns]), notes
+
+
+def _numeric(column: Column) -> Column:
+    if column.doubt:
+        raise TableError(column.doubt)
+    if np.isnan(column.values).all():
+        found = f"only text, such as {column.cite(column.words, 1)}"
+        raise TableError(
+            f"Column {quoted(column.name)} has {found if column.words.any() else 'no values'}: "
+            "it needs numbers."
+        )
+    return column
+
+
+def _each_once(columns: list[Column]) -> list[Column]:
+    for column in columns:
+        if columns.count(column) > 1:
+            raise TableError(
+                f"Column {quoted(column.name)} is asked for twice: "
+                "the target, the group and each input need a column of their own."
+            )
+    return columns
+
+
+def _choose_inputs(columns: list[Column], usable: np.ndarray) -> tuple[list[Column], list[str]]:
+    """Keep the measurements that leave enough of the `usable` rows complete."""
+    reasons = {column: why for column in columns if (why := _why_not_measured(column, usable))}
+    gaps = {column: np.isnan(column.values[usable]) for column in columns if column not in reasons}
+    gaps_in_row = np.sum(list(gaps.values()), axis=0)
+    total = int(usable.sum())
+    for column in sorted(gaps, key=lambda column: -gaps[column].sum()):
+        if np.count_nonzero(gaps_in_row == 0) >= LEAST_SHARE * total:
+            break
+        gaps_in_row -= gaps[column]
+        reasons[column] = f"no number in {gaps[column].sum():,} of {total:,} rows"
+
+    chosen = [column for column in columns if column not in reasons]
+    left_out = [f"{quoted(c.name)} ({reasons[c]})" for c in columns if c in reasons]
+    if not chosen:
+        raise TableError(
+            "No column is fit to be an input: add some, or name them with --inputs."
+            + (f" Left out {listed(left_out)}." if left_out else "")
+        )
+    notes = [f"Left out column {entry}." for entry in left_out]
+    notes += [note for column in reasons if column.is_numeric for note in column.notes]
+    notes += [
+        f"Kept {quoted(column.name)}, which counts up in ones. If it only numbers the rows, "
+        "name the others with --inputs."
+        for column in chosen
+        if _counts_rows(column.values)
+    ]
+    return chosen, notes
+
+
+def _why_not_measured(column: Column, usable: np.ndarray) -> str | None:
+    if not column.is_numeric:
+        if not column.words.any():
+            return "empty"
+        first = column.cells[column.words.argmax()].strip()
+        kind = "dates or times" if DATE.fullmatch(first) else "text"
+        return f"{kind}: {column.cite(column.words, 1)}"
+
+    values = column.values[np.isfinite(column.values)]
+    whole = (values == np.round(values)).all()
+    if DATE_NAME.fullmatch(column.name):
+        return "dates or times"
+    if whole and ID_NAME.fullmatch(column.name):
+        return "identifiers"
+    if whole and COUNTER_NAME.fullmatch(column.name) and len(np.unique(values)) == len(values):
+        return "row numbers"
+    if not column.named and _counts_rows(values) and values[0] in (0, 1):
+        return "row numbers"
+    used = column.values[usable & np.isfinite(column.values)]
+    if len(used) > 1 and np.ptp(used) == 0:
+        return f"constant: always {used[0]:g}"
+    return None
+
+
+def _counts_rows(values: np.ndarray) -> bool:
+    return len(values) > 2 and bool((np.diff(values) == 1).all())

@@ -1,0 +1,131 @@
+"""Delimited text files."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+from statistics import mode
+
+import charset_normalizer
+
+from .grid import MAX_CELLS, Grid, check_size, collect
+from .messages import TableError, listed, quoted
+from .numerals import is_numeral
+
+# In order of preference: a tab or semicolon is seldom there by chance, a comma or space often is.
+SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
+# A few column names are too little text to tell one legacy code page from another.
+USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+SAMPLE_LINES = 300  # reaches past the preamble of an instrument's export
+
+WORD = re.compile(r'"([^"]*)"|(\S+)')
+PHRASE = re.compile(r'"([^"]*)"|(\S+(?: \S+)*)')
+
+
+def read_text(data: bytes, encoding: str | None, separator: str | None) -> Grid:
+    """Split a text file into cells. `separator` is a name or a character from `SEPARATORS`."""
+    stream, encoding = _decode(data, encoding)
+    del data
+    sample = list(islice(stream, SAMPLE_LINES))
+    stream.seek(0)
+    if any("\0" in line for line in sample):
+        raise TableError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
+
+    names = [name for name, mark in SEPARATORS.items() if separator in (None, name, mark)]
+    if not names:
+        raise TableError(
+            f"--separator {quoted(str(separator))} is not one of {listed(SEPARATORS)}."
+        )
+    name = max(names, key=lambda name: _merit(sample, SEPARATORS[name]))
+    mark = SEPARATORS[name]
+    grid = collect(_split(stream, mark, _usual_width(_sample_rows(sample, mark))))
+    return replace(grid, separator=mark, source=f"{name}-separated {encoding} text")
+
+
+def _decode(data: bytes, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
+    allowed = [encoding] if encoding else USUAL_ENCODINGS
+    match = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=10).best()
+    if match is None:
+        raise TableError(
+            f"The file is not {' or '.join(allowed)} text: save it as CSV UTF-8 or xlsx, "
+            "or give its --encoding, such as cp1251."
+        )
+    # StringIO would take four bytes a character.
+    utf8 = io.BytesIO(str(match).encode())
+    check_size(utf8.getvalue().count(b"\n"), MAX_CELLS, "lines")
+    return io.TextIOWrapper(utf8, "utf-8", newline=""), match.encoding.replace("_", "-")
+
+
+def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
+    """Rank a separator: it should give a full header, and leave most digits in whole numbers.
+
+    Counting fields alone can't tell `1,5;2,5` from three comma-separated cells.
+    """
+    rows = _sample_rows(sample, separator)
+    width = _usual_width(rows)
+    digits = [sum(map(str.isdigit, "".join(filter(is_numeral, row)))) for row in rows]
+    named = any(len(row) >= width and not count for row, count in zip(rows, digits, strict=True))
+    return named and any(digits), sum(digits), width > 1
+
+
+def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
+    """The sample's rows without their trailing empty cells, as far as they can be split."""
+    rows = []
+    try:
+        for _, row in _split(sample, separator):
+            while row and not row[-1].strip():
+                row.pop()
+            if row:
+                rows.append(row)
+    except TableError:
+        pass  # the sample may end inside quotes; a real fault is met again in the full read
+    return rows
+
+
+def _usual_width(rows: list[list[str]]) -> int:
+    return mode(
+        [len(row) for row in reversed(rows) if any(map(is_numeral, row))]
+        or [len(rows[0]) if rows else 0]
+    )
+
+
+def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[tuple[int, list[str]]]:
+    return _split_spaced(lines, width) if separator == " " else _split_delimited(lines, separator)
+
+
+def _split_delimited(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for row in reader:
+            if reader.line_num > line and any(_holds_rows(cell, separator) for cell in row):
+                raise csv.Error
+            yield line, row
+            line = reader.line_num + 1
+    except csv.Error:
+        raise TableError(
+            f'A cell in line {line} runs on too far: close or remove its opening quote (").'
+        ) from None
+
+
+def _holds_rows(cell: str, separator: str) -> bool:
+    """Whether a quote left open has swallowed lines of data."""
+    rows = (line.split(separator) for line in cell.splitlines()[1:])
+    return any(sum(map(is_numeral, row)) > 1 for row in rows)
+
+
+def _split_spaced(lines: Iterable[str], width: int) -> Iterator[tuple[int, list[str]]]:
+    """Split at any white space, or only at wide gaps where that gives `width` cells."""
+    for number, line in enumerate(lines, 1):
+        row = _fields(WORD, line) if '"' in line else line.split()
+        if width and len(row) != width:
+            bare = line.lstrip("#% ")  # NumPy and MATLAB write the header as a comment
+            splits = (_fields(pattern, text) for text in (line, bare) for pattern in (WORD, PHRASE))
+            row = next((fields for fields in splits if len(fields) == width), row)
+        yield number, row
+
+
+def _fields(pattern: re.Pattern[str], line: str) -> list[str]:
+    return [in_quotes or bare for in_quotes, bare in pattern.findall(line)]
