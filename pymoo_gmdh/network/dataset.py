@@ -67,6 +67,10 @@ class Dataset:
     def rows(self, index: Ints | slice) -> "Dataset":
         return replace(self, X=self.X[index], y=self.y[index], weights=self.weights[index])
 
+    def stacked(self) -> Floats:
+        """The inputs and then the target, as (columns, rows)."""
+        return np.vstack([self.X.T, self.y])
+
     def require_rows(self, least: int, purpose: str) -> None:
         if (count := np.count_nonzero(self.weights)) < least:
             raise ValueError(f"{purpose} needs at least {least} rows, but has {count} sample(s)")

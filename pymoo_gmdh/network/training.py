@@ -56,11 +56,11 @@ class TrainingSet:
         ridge_slopes(correlation, len(self.target), uses, slopes)
         return slopes * ratios
 
-    def encode(self, X: Floats, y: Floats) -> Floats:
-        """Tables X (tables, rows, columns) and y, stacked as `add_squared_errors` takes them."""
-        inputs, overshoot = self.scale.encode(X.reshape(y.size, -1).T)
-        target, _ = self.target_scale.encode(y.reshape(1, -1))
-        return np.concatenate([inputs, overshoot, target]).reshape(-1, *y.shape)
+    def encode(self, tables: Floats) -> Floats:
+        """Tables (columns, tables, rows), target last, as `add_squared_errors` takes them."""
+        columns = tables.reshape(len(tables), -1)
+        parts = [*self.scale.encode(columns[:-1]), self.target_scale.encode(columns[-1:])[0]]
+        return np.concatenate(parts).reshape(-1, *tables.shape[1:])
 
     @cached_property
     def _linear_moments(self) -> tuple[Floats, Floats]:

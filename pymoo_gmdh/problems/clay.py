@@ -1,0 +1,38 @@
+"""A synthetic table of clay samples, shaped like the one in the robust design paper."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def synthetic_clay(n_rows: int = 80, seed: int | None = 0) -> "pd.DataFrame":
+    """Generated, not measured: never design a foundation with it.
+
+    The inputs are the SPT number `N`, the effective overburden `stress` (kPa), the water content
+    `w` and the liquid and plastic limits `LL` and `PL` (%). The target, last, is the undrained
+    shear strength `Su` (kPa). Strength follows stress, plasticity and a hidden overconsolidation
+    ratio; stiff clays are drier, and take more blows.
+    """
+    import pandas as pd
+
+    rng = np.random.default_rng(seed)
+    stress = rng.uniform(30, 250, n_rows)
+    plastic = rng.normal(22, 3, n_rows).clip(14, 32)
+    plasticity = (rng.lognormal(np.log(22), 0.3, n_rows) * plastic / 22).clip(8, 50)
+    overconsolidation = rng.uniform(1.2, 4.5, n_rows)
+    strength = (0.11 + 0.0037 * plasticity) * stress * overconsolidation**0.8
+    liquidity = (1.25 - 0.24 * np.log(strength) + rng.normal(0, 0.07, n_rows)).clip(-0.2, 0.9)
+    blows = strength / (6.5 - 0.05 * plasticity) * rng.lognormal(0, 0.2, n_rows)
+    return pd.DataFrame(
+        {
+            "N": np.maximum(blows.round(), 1),
+            "stress": stress.round(),
+            "w": (plastic + liquidity * plasticity).round(1),
+            "LL": (plastic + plasticity).round(),
+            "PL": plastic.round(),
+            "Su": (strength * rng.lognormal(0, 0.08, n_rows)).round(1),
+        }
+    )

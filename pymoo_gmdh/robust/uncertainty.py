@@ -1,0 +1,201 @@
+"""How uncertain a table's columns are, and random tables drawn accordingly."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ..arrays import Floats
+from ..memory import require_memory
+from ..network.dataset import Columns, Dataset
+
+_TAIL = 1e-15  # keeps probabilities off 0 and 1, whose quantiles are infinite
+
+
+@dataclass(frozen=True)
+class _Error:
+    size: Any
+
+    def __post_init__(self) -> None:
+        gaussian = isinstance(self.size, Real) and 0 <= float(self.size) < math.inf
+        if not gaussian and not _is_distribution(self.size):
+            raise ValueError(
+                "noise must be a standard deviation of zero or more, "
+                f"or a scipy.stats distribution, not {self.size!r}"
+            )
+        if not gaussian and not np.isfinite(self.errors(np.zeros(1))).all():
+            raise ValueError("the noise distribution has invalid parameters")
+
+    def errors(self, normal: Floats) -> Floats:
+        """The errors that have the same quantiles as these standard normal scores."""
+        if isinstance(self.size, Real):
+            return float(self.size) * normal
+        quantile = getattr(self.size, "ppf", None) or self.size.icdf
+        return quantile(ndtr(normal).clip(_TAIL, 1 - _TAIL))
+
+
+class Absolute(_Error):
+    """x + e, where e is Gaussian with the standard deviation `size`, or has that distribution."""
+
+
+class Relative(_Error):
+    """x (1 + e), where e is as in `Absolute`: `Relative(0.05)` is 5% of each value."""
+
+
+@dataclass(frozen=True)
+class Uncertainty:
+    """A statement of noise, for the `noise=` of a problem or the estimator.
+
+    `noise` is one figure for all inputs and the target, a list with one for each input (then
+    optionally the target), or a dict by column name or number in which the columns left out are
+    exact and "target" names the target. A figure is a relative Gaussian (`0.05` or `"5%"`),
+    `Relative`, `Absolute`, a scipy.stats distribution of the error to add, or `None` for exact.
+
+    `correlation` links the errors within a row by a Gaussian copula: a dict such as
+    `{("LL", "PL"): 0.6}`, or a matrix. `draws` is "plain" or "lhs" (Latin hypercube).
+    """
+
+    noise: Any
+    correlation: Any = None
+    draws: str = "plain"
+
+    def __post_init__(self) -> None:
+        if self.draws not in ("plain", "lhs"):
+            raise ValueError(f"draws must be 'plain' or 'lhs', not {self.draws!r}")
+
+
+@dataclass(frozen=True)
+class Noise:
+    """An `Uncertainty` worked out for one table: an error for each input, then the target."""
+
+    errors: tuple[_Error | None, ...]
+    mixing: Floats | None  # times its transpose, the correlation matrix
+    latin: bool
+
+    @classmethod
+    def of(cls, stated: Any, columns: Columns) -> "Noise":
+        stated = stated if isinstance(stated, Uncertainty) else Uncertainty(stated)
+        errors = tuple(map(_as_error, _by_column(stated.noise, columns)))
+        return cls(errors, _mixing(stated.correlation, columns), stated.draws == "lhs")
+
+    @property
+    def exact(self) -> bool:
+        return not any(self.errors)
+
+    def only(self, columns: Sequence[int]) -> "Noise":
+        """The same noise on these columns alone."""
+        kept = tuple(error if j in columns else None for j, error in enumerate(self.errors))
+        return replace(self, errors=kept)
+
+    def draw(self, columns: Floats, n_tables: int, rng: np.random.Generator) -> Floats:
+        """Random versions (columns, tables, rows) of `columns` (columns, rows)."""
+        shape = (len(columns), n_tables, columns.shape[1])
+        if self.exact:
+            return np.broadcast_to(columns[:, None], shape)
+        if self.latin:
+            strata = rng.permuted(np.broadcast_to(np.arange(n_tables)[:, None], shape), axis=1)
+            tables = ndtri(((strata + rng.random(shape)) / n_tables).clip(_TAIL, 1 - _TAIL))
+        else:
+            tables = rng.standard_normal(shape)
+        if self.mixing is not None:
+            tables = np.einsum("jk,ktn->jtn", self.mixing[: len(columns)], tables)
+        for table, measured, error in zip(tables, columns, self.errors, strict=True):
+            if error is None:
+                table[:] = measured
+            else:
+                size = measured if isinstance(error, Relative) else 1.0
+                np.add(measured, size * error.errors(table), out=table)
+        return tables
+
+    def copies(self, data: Dataset, count: int, rng: np.random.Generator) -> Dataset:
+        """The table `count` times over, with noisy inputs. Noise in y would only blur the fit."""
+        require_memory(48 * count * data.X.size, f"{count} noisy copies of the table")
+        tables = self.draw(data.stacked(), count, rng)
+        return replace(
+            data,
+            X=tables[:-1].reshape(len(tables) - 1, -1).T,
+            y=np.tile(data.y, count),
+            weights=np.tile(data.weights, count),
+        )
+
+
+def _is_distribution(value: Any) -> bool:
+    return hasattr(value, "ppf") or hasattr(value, "icdf")
+
+
+def _as_error(figure: Any) -> _Error | None:
+    if figure is None or (isinstance(figure, str) and figure == "exact"):
+        return None
+    if isinstance(figure, str):
+        figure = Relative(_percent(figure))
+    elif _is_distribution(figure):
+        figure = Absolute(figure)
+    elif isinstance(figure, Real) and float(figure) >= 1:
+        raise ValueError(
+            f"a bare noise figure is a share of each value, and {figure} would be "
+            f"{float(figure):.0%}: write '{figure}%' or Absolute({figure})"
+        )
+    elif not isinstance(figure, _Error):
+        figure = Relative(figure)
+    return None if isinstance(figure.size, Real) and figure.size == 0 else figure
+
+
+def _percent(text: str) -> float:
+    number, sign, rest = text.strip().partition("%")
+    if not sign or rest or not number.strip().replace(".", "", 1).isdecimal():
+        raise ValueError(f"noise as text is a percentage such as '5%', or 'exact', not {text!r}")
+    return float(number) / 100
+
+
+def _by_column(noise: Any, columns: Columns) -> list[Any]:
+    width = len(columns.inputs) + 1
+    if isinstance(noise, Mapping) or hasattr(noise, "to_dict"):
+        stated = {_position(key, columns): figure for key, figure in noise.items()}
+        return [stated.get(j) for j in range(width)]
+    if isinstance(noise, list | tuple | np.ndarray):
+        if len(noise) not in (width - 1, width):
+            raise ValueError(f"noise has {len(noise)} figures for {width - 1} inputs and a target")
+        return [*noise, None][:width]
+    return [noise] * width
+
+
+def _position(key: Any, columns: Columns) -> int:
+    names = [*columns.inputs, columns.target]
+    if key in names:
+        return names.index(key)
+    if key == "target":
+        return len(names) - 1
+    if isinstance(key, Integral) and 0 <= int(key) < len(names):
+        return int(key)
+    nearest = get_close_matches(str(key), names, n=3, cutoff=0)
+    raise ValueError(f"noise is stated for {key!r}, which is not a column; nearest: {nearest}")
+
+
+def _mixing(correlation: Any, columns: Columns) -> Floats | None:
+    if correlation is None:
+        return None
+    matrix = np.eye(len(columns.inputs) + 1)
+    if isinstance(correlation, Mapping):
+        for pair, value in correlation.items():
+            j, k = (_position(key, columns) for key in pair)
+            matrix[j, k] = matrix[k, j] = value
+    else:
+        given = np.asarray(correlation, dtype=float)
+        if hasattr(correlation, "columns"):
+            order = [_position(key, columns) for key in correlation.columns]
+        else:
+            order = list(range(len(matrix) - (given.shape != matrix.shape)))
+        if given.shape != (len(order), len(order)):
+            raise ValueError(f"correlation must be {len(order)} by {len(order)}, not {given.shape}")
+        matrix[np.ix_(order, order)] = given
+    if not np.allclose(matrix, matrix.T) or not np.allclose(np.diag(matrix), 1):
+        raise ValueError("correlation must be finite and symmetric, with ones on its diagonal")
+    values, vectors = np.linalg.eigh(matrix)
+    if values[0] < -1e-9:
+        raise ValueError("these correlations contradict each other (not positive semidefinite)")
+    return (vectors * np.sqrt(values.clip(0))) @ vectors.T
