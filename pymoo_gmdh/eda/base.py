@@ -1,0 +1,118 @@
+"""What both algorithms owe to pymoo: options, coding, the first population and the counts."""
+
+import copy
+import inspect
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem
+from pymoo.core.termination import Termination
+from pymoo.util.display.multi import MultiObjectiveOutput
+from pymoo.util.display.single import SingleObjectiveOutput
+
+from .coding import MAX_BITS, Coding
+
+PYMOO_OPTIONS = set(inspect.signature(Algorithm.__init__).parameters) - {"self", "kwargs"}
+
+
+def check_count(name: str, value: int, least: int, most: float = np.inf) -> int:
+    """The option's value, if it is a whole number within the limits."""
+    if not isinstance(value, Integral) or not least <= value <= most:
+        limits = f"at least {least}" if most == np.inf else f"from {least} to {most}"
+        raise ValueError(f"{name} must be a whole number, {limits}, got {value!r}")
+    return int(value)
+
+
+class BitStringAlgorithm(Algorithm):
+    """A pymoo algorithm that searches bit strings and shows the problem its own variables."""
+
+    termination: Termination | None
+    output: Any
+
+    def __init__(
+        self, sampling: Any, coding: Literal["gray", "binary"], bits_per_real: int, **kwargs: Any
+    ) -> None:
+        self._refuse_unknown(kwargs, PYMOO_OPTIONS)
+        if coding not in ("gray", "binary"):
+            raise ValueError(f"coding must be 'gray' or 'binary', got {coding!r}")
+        super().__init__(**kwargs)
+        self.sampling = sampling
+        self.gray = coding == "gray"
+        self.bits_per_real = check_count("bits_per_real", bits_per_real, 1, MAX_BITS)
+        self.n_told = 0
+
+    def setup(self, problem: Problem, **kwargs: Any) -> Self:
+        self._refuse_unknown(kwargs, PYMOO_OPTIONS | {"progress"})
+        self.coding = Coding(problem, self.gray, self.bits_per_real)
+        if self.output is None:
+            self.output = SingleObjectiveOutput() if problem.n_obj == 1 else MultiObjectiveOutput()
+        if kwargs.setdefault("termination", self.termination) is None:
+            kwargs["termination"] = self._default_termination()
+        kwargs.setdefault("verbose", self.verbose)
+        return super().setup(problem, **kwargs)
+
+    def advance(self, infills: Population | None = None, **kwargs: Any) -> Any:
+        if infills is None or len(infills) == 0:
+            raise ValueError("tell() needs the evaluated population: tell(infills=pop)")
+        self._check_evaluated(infills)
+        # pymoo counts only what its own evaluator saw, which in ask and tell may be nothing.
+        self.n_told += sum(not each.data.get("evaluated_earlier") for each in infills)
+        self.evaluator.n_eval = max(self.evaluator.n_eval, self.n_told)
+        return super().advance(infills, **kwargs)
+
+    def _default_termination(self) -> Termination:
+        raise NotImplementedError
+
+    def _population(self, bits: np.ndarray) -> Population:
+        return Population.new(X=self.coding.decode(bits))
+
+    def _given_population(self, count: int) -> Population:
+        """The user's starting points. Those that come with their values are not evaluated again."""
+        given = self.sampling
+        if given is None:
+            return Population.empty()
+        if callable(given):
+            given = given(self.problem, count, random_state=self.random_state)
+        if isinstance(given, Population):
+            given = copy.deepcopy(given)
+        else:
+            rows = np.asarray(given)
+            given = Population.new(X=rows if self.coding.variables else np.atleast_2d(rows))
+        X = given.get("X")
+        decoded = self.coding.decode(self.coding.encode(X))
+        given.set("X", X.astype(float) if float in self.coding.kinds and X.ndim == 2 else decoded)
+        for individual in given:
+            if np.size(individual.F):
+                individual.evaluated.update("FGH")
+                individual.data["evaluated_earlier"] = True
+        return given
+
+    def _check_evaluated(self, infills: Population) -> None:
+        problem = self.problem
+        sizes = {"F": problem.n_obj, "G": problem.n_ieq_constr, "H": problem.n_eq_constr}
+        for name, size in sizes.items():
+            for individual in infills if size else ():
+                values = np.asarray(getattr(individual, name), dtype=float).ravel()
+                if len(values) != size:
+                    raise ValueError(
+                        f"each individual needs {size} {name} values, got {len(values)}"
+                    )
+                setattr(individual, name, values)
+
+    def _refuse_unknown(self, options: dict[str, Any], known: set[str]) -> None:
+        if unknown := sorted(set(options) - known):
+            raise TypeError(f"{type(self).__name__} got an unexpected keyword {unknown[0]!r}")
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        clone = memo[id(self)] = object.__new__(type(self))
+        if self.history is None:  # pymoo sets the history aside while it takes a snapshot for it
+            memo.update({id(shared): shared for shared in self._shared_with_history()})
+        clone.__dict__.update(copy.deepcopy(self.__dict__, memo))
+        return clone
+
+    def _shared_with_history(self) -> list[Any]:
+        """What a snapshot refers to without a copy, or memory would grow with every generation."""
+        return [self.problem, self.coding, self.sampling]

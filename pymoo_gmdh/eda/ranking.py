@@ -1,0 +1,74 @@
+"""Which strings are better: feasible first, then by objective or by Pareto front."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from pymoo.core.population import Population
+from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
+from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
+from scipy.stats import rankdata
+
+
+@dataclass(frozen=True)
+class Evaluations:
+    """Strings with their results, one a row."""
+
+    bits: np.ndarray
+    objectives: np.ndarray
+    constraints: np.ndarray  # each is met at zero or below; an equality gives two
+    violation: np.ndarray  # infinite where any result is NaN or infinite
+
+    @classmethod
+    def of(cls, population: Population, bits: np.ndarray) -> Self:
+        """The results that pymoo's individuals hold."""
+        F, G, H = (
+            np.array([getattr(each, name) for each in population], dtype=float) for name in "FGH"
+        )
+        violation = np.zeros(len(F))
+        if G.size or H.size:
+            violation = np.array([each.cv for each in population])
+            slack = population[0].config["cv_eq"]["eps"]
+            G = np.hstack([G, H - slack, -H - slack])
+        finite = np.isfinite(F).all(axis=1) & np.isfinite(G).all(axis=1)
+        return cls(bits, F, G, np.where(finite, violation, np.inf))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Self]) -> Self:
+        """The rows of all the parts."""
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.bits)
+
+    def __getitem__(self, rows: Any) -> Self:
+        return type(self)(*(array[rows] for array in vars(self).values()))
+
+    def __add__(self, other: Self) -> Self:
+        return self.stack([self, other])
+
+    def fronts(self) -> np.ndarray:
+        """Each row's rank, 0 for the best. Rows of equal rank don't beat one another."""
+        feasible = self.violation <= 0
+        ranks = np.zeros(len(self), dtype=int)
+        if self.objectives.shape[1] == 1:
+            ranks[feasible] = np.unique(self.objectives[feasible, 0], return_inverse=True)[1]
+        elif feasible.any():
+            ranks[feasible] = NonDominatedSorting().do(self.objectives[feasible], return_rank=True)[
+                1
+            ]
+        if not feasible.all():
+            behind = ranks.max() + feasible.any()
+            ranks[~feasible] = behind + np.unique(self.violation[~feasible], return_inverse=True)[1]
+        return ranks
+
+    def beaten_or_matched(self, rivals: Self) -> np.ndarray:
+        """Which rows are no better than some row of the rivals."""
+        no_better = (rivals.objectives <= self.objectives[:, None]).all(axis=2)
+        violation = self.violation[:, None]
+        return ((rivals.violation <= violation) & (no_better | (violation > 0))).any(axis=1)
+
+    def crowding(self) -> np.ndarray:
+        """Each row's crowding distance, measured on ranks so that no outlier hides the rest."""
+        return calc_crowding_distance(rankdata(self.objectives, axis=0))
