@@ -1,16 +1,20 @@
 """A column's final values, once the whole table has had its say on the decimal mark."""
 
+import math
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
 from .grid import Grid
-from .messages import listed, quoted
+from .messages import SHOWN_ITEMS, TableError, listed, quoted
 from .numerals import COMMA, POINT, Numerals
 
 DECIMAL_MARKS = {"point": POINT, ".": POINT, "comma": COMMA, ",": COMMA}
 MISSING_CODES = (-999, -999.25, -9999, -99999)  # what loggers write for no reading
 CODE_MARGIN = 10  # such a code is a mark only if this many times below any real value
+OUTLYING = 30  # about the root of 1,000: beyond it, a cell is nearer its column as a decimal
+LEAST_SUPPORT = 0.5  # cells that show the mark, for each one it decides: one typo settles nothing
 
 
 @dataclass(eq=False)
@@ -37,7 +41,7 @@ class Column:
     def is_numeric(self) -> bool:
         return bool(np.isfinite(self.values).sum() >= max(self.words.sum(), 1))
 
-    def cite(self, flagged: np.ndarray, most: int = 5) -> str:
+    def cite(self, flagged: np.ndarray, most: int = SHOWN_ITEMS) -> str:
         """Name the first few flagged cells: `"0,04" in line 11`."""
 
         def cite_one(row: int) -> str:
@@ -51,29 +55,37 @@ class Column:
             self.notes.append(f"In {quoted(self.name)}, read {self.cite(flagged)} {reading}.")
 
 
-def table_mark(columns: list[Numerals], separator: str | None) -> int:
-    """The decimal mark that most of the table's cells show, or 0 if nothing settles it."""
+class Decimal(NamedTuple):
+    """A table's decimal mark, and how many more cells show it than show the other."""
+
+    mark: int  # POINT, COMMA, or 0 if nothing settles it
+    support: float  # infinite if the user stated the mark
+
+
+def find_decimal(columns: list[Numerals], separator: str | None, stated: str | None) -> Decimal:
+    if stated is not None:
+        if stated not in DECIMAL_MARKS:
+            raise TableError(f"--decimal is point or comma, not {quoted(stated)}.")
+        return Decimal(DECIMAL_MARKS[stated], math.inf)
     if vote := sum(column.vote for column in columns):
-        return POINT if vote > 0 else COMMA
+        return Decimal(POINT if vote > 0 else COMMA, abs(vote))
     # 1.234 is taken at face value, except among the semicolons that go with decimal commas.
-    commas = any((column.marks == COMMA).any() for column in columns)
-    return 0 if commas or separator == ";" else POINT
+    return Decimal(0 if separator == ";" else POINT, 0)
 
 
-def settle(column: Column, numerals: Numerals, mark: int, stated: bool) -> None:
+def settle(column: Column, numerals: Numerals, decimal: Decimal) -> None:
     """Apply the table's decimal mark, and note each cell not taken at face value."""
-    values, ambiguous = column.values, numerals.ambiguous
-    foreign = (numerals.marks == -mark) & (numerals.marks != 0)
-    thousands = foreign & ambiguous
-    contested = thousands.any() and (foreign & ~ambiguous).any()
-    if not stated and ambiguous.any() and (not mark or contested):
-        column.doubt = (
-            f"In {quoted(column.name)}, {column.cite(thousands if mark else ambiguous, 1)} could "
-            "be decimals or thousands: give --decimal point or --decimal comma."
-        )
+    values = column.values
+    foreign = (numerals.marks != decimal.mark) & (numerals.marks != 0)
+    thousands, strays = foreign & numerals.ambiguous, foreign & ~numerals.ambiguous
     values[thousands] = np.round(values[thousands] * 1000)
+    if thousands.any() and _in_doubt(values, thousands, strays, decimal.support):
+        column.doubt = (
+            f"In {quoted(column.name)}, {column.cite(thousands, 1)} could be decimals or "
+            "thousands: give --decimal point or --decimal comma."
+        )
     column.note(thousands, "as thousands, not decimals")
-    column.note(foreign & ~ambiguous, f"with a decimal {'comma' if mark == POINT else 'point'}")
+    column.note(strays, "as a decimal, though its mark is unlike the others'")
 
     if numerals.unit == "%":
         values /= 100  # as a spreadsheet stores it, so that a sheet and its CSV agree
@@ -86,3 +98,14 @@ def settle(column: Column, numerals: Numerals, mark: int, stated: bool) -> None:
         values[coded] = np.nan
         column.note(coded, "as missing: a code for no reading")
     column.note(column.words, "as missing: not a number")
+
+
+def _in_doubt(
+    values: np.ndarray, thousands: np.ndarray, strays: np.ndarray, support: float
+) -> bool:
+    """Whether the cells read as thousands might well be decimals typed with the other mark."""
+    if math.isinf(support):
+        return False
+    others = abs(values[~thousands & np.isfinite(values)])
+    outlying = len(others) > 0 and abs(values[thousands]).min() / OUTLYING > others.max()
+    return bool(strays.any() or outlying or support < LEAST_SUPPORT * thousands.sum())

@@ -12,7 +12,7 @@ from .messages import TableError, listed
 MAX_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384  # as in Excel
-BLOCK_ROWS = 1_000  # only this many rows are Python strings at once
+BLOCK_ROWS = 1_000  # rows converted at once: few Python strings, and few calls into NumPy
 
 TEXT = np.dtypes.StringDType()
 

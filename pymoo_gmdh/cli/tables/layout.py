@@ -10,12 +10,13 @@ from .messages import TableError, counted, one_line
 from .numerals import Numerals
 
 PREAMBLE_ROWS = 300  # how far down a header is looked for
+LEAST_SUMMED = 5  # a row may equal the sum of fewer by chance
 
 UNIT = re.compile(
     r"""[(\[].*[)\]] | [^\s(\[]*[%°²³/]\S* | [-–—1]
     | (?i: units? | deg\w* | pp[mb] | [pk]si | [kpt][cs]f | ft | in | lbs? | kips? | blows
-        | min | sec | hours? | hrs? | days? | years? | rpm | mph
-        | [kmµμ]?(?:m[23]?|g|s|l|pa|bar|hz|wh?|mol) | cm[23]? | [gh]pa | [km]?[nvaj]m? | [ckfht] )""",
+        | min | sec | hours? | hrs? | days? | years? | rpm | mph | cm[23]? | [gh]pa | [ckfht]
+        | [kmµμ]?(?: m[23]? | g | s | l | pa | bar | hz | wh? | mol | [nvaj]m? ) )""",
     re.VERBOSE,
 )
 SUMMARY = re.compile(
@@ -79,6 +80,7 @@ class _Scan:
         )
         if not self.numeric.any():
             self.numeric = numbers.any(axis=0) if numbers.any() else words.any(axis=0)
+        self.values = [c.values for c, kept in zip(columns, self.numeric, strict=True) if kept]
         self.numbers = numbers[:, self.numeric].sum(axis=1)
         self.words = words[:, self.numeric].sum(axis=1)
         self.is_data = self.numbers >= np.maximum(self.words, 1)
@@ -102,15 +104,15 @@ class _Scan:
         return int(first)
 
     def _heads_more(self, row: int) -> bool:
-        """Whether a row of words is wider than the numbers above it, which have no full header."""
-        above = slice(row)
-        named_above = self.words[above][~self.is_data[above]].max(initial=0)
-        return bool(self.words[row] > max(self.numbers[above].max(), named_above))
+        """Whether a row of words is wider than the numbers above it, and not one of their rows."""
+        words_above = self.words[:row][~self.is_data[:row]].max(initial=0)
+        apart = self.after_gap[row] or self.words[row] > words_above
+        return bool(apart and self.words[row] > self.numbers[:row].max())
 
     def find_header(self) -> int | None:
         first = self.first_data_row()
         wide = [row for row in range(min(first, PREAMBLE_ROWS)) if self.is_wide[row]]
-        if len(wide) > 1 and self.units_below(wide[-2]) == wide[-1]:
+        if len(wide) > 1 and self._heads_next(wide[-2]) and wide[-2] + 1 == wide[-1]:
             return wide[-2]
         if wide:
             return wide[-1]
@@ -121,14 +123,22 @@ class _Scan:
         counts_up = len(cells) > 2 and cells == [str(number) for number in range(len(cells))]
         return first if self.words[first] or counts_up else None
 
+    def _heads_next(self, row: int) -> bool:
+        """Whether the next row's words are units or stray cells, and so not the names."""
+        upper, lower = (len(set(self.text(i)) - {""}) for i in (row, row + 1))
+        alike = self.grid.widths[row] == self.grid.widths[row + 1]
+        return self.units_below(row) is not None or bool(alike and upper > lower)
+
     def units_below(self, header: int | None) -> int | None:
         if header is None or header + 1 == len(self.is_data):
             return None
         row = header + 1
         cells = [cell for cell in self.text(row) if cell]
         units = sum(bool(UNIT.fullmatch(cell)) for cell in cells)
-        worded = self.words[row] and self.numbers[row] <= cells.count("1")
-        return row if worded and 2 * units >= len(cells) else None
+        if self.numbers[row] > cells.count("1") or set(cells) == {"1"}:
+            return None
+        mostly_units = self.words[row] and 2 * units > len(cells)
+        return row if mostly_units or units == len(cells) else None
 
     def names(self, header: int | None) -> list[str]:
         """The header's cells. In a sheet, a blank one may be merged with the cell above it."""
@@ -147,30 +157,45 @@ class _Scan:
             for row in (first + np.flatnonzero(~self.is_data[first:])).tolist()
             if self.text(row) in headings or self._is_remark(row)
         }
-        for row in reversed(range(first, len(self.is_data))):
-            if not (row in asides or self._is_footer(row)):
-                break
-            asides.add(row)
-        return sorted(asides)
+        return sorted(asides.union(self._footer(first)))
+
+    def _footer(self, first: int) -> range:
+        """The rows after the last numbers, from the first one that isn't laid out like data."""
+        end = tail = len(self.is_data)
+        while tail > first and (not self.is_data[tail - 1] or self._is_summary(tail - 1)):
+            tail -= 1
+        for row in range(tail, end):
+            ragged = self.grid.widths[row] != self.grid.widths[row - 1]
+            prose = self.words[row] and not self.is_wide[row]
+            if prose or ragged or self.after_gap[row] or self._is_summary(row):
+                return range(row, end)
+        return range(0)
 
     def _is_remark(self, row: int) -> bool:
         cells = [cell for cell in self.text(row) if cell]
         comment = "".join(cells[:1]).partition(" ")[0] == "#"
         return comment or all(map(RULE.fullmatch, cells))
 
-    def _is_footer(self, row: int) -> bool:
-        label = next(filter(None, self.text(row)), "")
-        if SUMMARY.fullmatch(label):  # unless it is a category, which rows above would share
-            column = self.text(row).index(label)
-            return np.count_nonzero(self.grid.cells[:, column] == self.grid.cells[row, column]) == 1
-        return not self.is_data[row] and bool(self.words[row] or self.after_gap[row])
+    def _is_summary(self, row: int) -> bool:
+        """Whether a row sums the columns, or is labelled like `Mean` and not as a category."""
+        with np.errstate(over="ignore", invalid="ignore"):
+            sums = sum(
+                abs(v[row]) > 0 and np.isclose(v[row], np.nansum(v[:row]), atol=0)
+                for v in self.values
+            )
+        if row > LEAST_SUMMED and sums > max(1, self.numbers[row] / 2):
+            return True
+        column, label = next(((i, cell) for i, cell in enumerate(self.text(row)) if cell), (0, ""))
+        cells = self.grid.cells[:, column]
+        return bool(SUMMARY.fullmatch(label)) and np.count_nonzero(cells == cells[row]) == 1
 
     def check_one_table(self, rows: np.ndarray) -> None:
         headings = self.is_wide & (self.words > 1) & (self.numbers == 0)
         set_apart = self.after_gap | np.roll(self.after_gap & ~self.is_data, 1)  # maybe by a title
-        for row in rows[1:][(headings & set_apart)[rows[1:]]]:
+        starts = rows[1:][(headings & set_apart)[rows[1:]]]
+        if len(starts):
             raise TableError(
-                f"A second table seems to start in {self.grid.place(row)}: "
+                f"A second table seems to start in {self.grid.place(starts[0])}: "
                 "move it to a file or sheet of its own."
             )
 
@@ -187,10 +212,14 @@ def _check_widths(grid: Grid, rows: np.ndarray, header: int | None) -> list[str]
     """Refuse rows whose cells may have slipped into other columns; note those cut short."""
     usual = int(np.bincount(grid.widths[rows]).argmax())
     width = usual if header is None else int(grid.widths[header])
-    short = rows[grid.widths[rows] < min(width, usual)]
+    named = np.zeros(0, bool) if header is None else grid.cells[header] != ""
+    needed = len(np.trim_zeros(named, "b")) or usual
+    short = rows[grid.widths[rows] < needed]
     if grid.separator == " ":
         faulty = rows[grid.widths[rows] != width]
-        fix = "put quotes around text with spaces, and NA in empty cells"
+        fix = "name every column, put quotes around text with spaces, and NA in empty cells"
+    elif grid.separator == "\t" and len(short) and not named[1:needed].all():
+        faulty, fix = short, "if runs of tabs only line the columns up, give --separator space"
     else:
         faulty = rows[(grid.cells[:, width:] != "").any(axis=1)[rows]]
         fix = "name every column, and put quotes around cells that hold the separator"

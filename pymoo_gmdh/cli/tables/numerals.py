@@ -8,6 +8,8 @@ from typing import Self
 
 import numpy as np
 
+from .grid import BLOCK_ROWS
+
 POINT, COMMA = 1, -1  # opposite signs, so that a sum over cells is a vote
 
 MISSING = re.compile(
@@ -22,7 +24,7 @@ NUMERAL = re.compile(
         (?P<unit> \s*[%‰°$€£¥][CF]? | \s+[^\W\d_][^\s,;]{0,7} | [^\W\d_]{1,4} )?""",
     re.VERBOSE,
 )
-MINUS_SIGNS = str.maketrans("−–‐‑－", "-----")
+ASCII_SIGNS = str.maketrans("−–‐‑－＋．，％", "-----+.,%")
 
 
 @dataclass
@@ -81,21 +83,30 @@ def read_numerals(cells: np.ndarray, stored: np.ndarray | None = None) -> Numera
 
 
 def _floats(text: np.ndarray) -> np.ndarray:
-    values = np.fromiter(map(_float, text.tolist()), float, len(text))
+    plain = np.strings.replace(text, ",", ".")
+    plain[(plain == "") | (np.strings.find(plain, "_") >= 0)] = "nan"  # float() reads 1_2 as 12
+    values = np.empty(len(plain))
+    for start in range(0, len(plain), BLOCK_ROWS):
+        block = slice(start, start + BLOCK_ROWS)
+        try:
+            with np.errstate(over="ignore"):
+                values[block] = plain[block].astype(float)
+        except ValueError:
+            values[block] = list(map(_float, plain[block].tolist()))
     values[np.isinf(values)] = np.nan
     return values
 
 
 def _float(cell: str) -> float:
     try:
-        return math.nan if "_" in cell else float(cell.replace(",", "."))  # 1_2 is a label
+        return float(cell)
     except ValueError:
         return math.nan
 
 
 def _split_numeral(cell: str) -> tuple[str, str] | None:
     """Split `$1,234.5` into `1234.5` and `$`. The number keeps its decimal mark."""
-    match = NUMERAL.fullmatch(cell.strip().translate(MINUS_SIGNS))
+    match = NUMERAL.fullmatch(cell.strip().translate(ASCII_SIGNS))
     if not match:
         return None
     number, gap = match["plain"] or match["grouped"], match["gap"]

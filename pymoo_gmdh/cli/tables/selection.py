@@ -49,8 +49,9 @@ def training_data(
         reserved = _each_once([y, labels])
         missing[labels] = np.strings.strip(labels.cells) == ""
 
+    notes: list[str] = []
     if inputs:
-        chosen, notes = [table.column(name) for name in inputs], []
+        chosen = [table.column(name) for name in inputs]
         _each_once(reserved + chosen)
     else:
         others = [column for column in table.columns if column not in reserved]

@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .columns import DECIMAL_MARKS, Column, settle, table_mark
+from .columns import Column, find_decimal, settle
 from .grid import MAX_BYTES, Grid, check_size
 from .layout import find_layout
 from .messages import TableError, counted, listed, quoted
 from .names import distinct_names, find_name
-from .numerals import read_numerals
+from .numerals import COMMA, read_numerals
 from .text import read_text
 from .workbook import SIGNATURES, read_workbook
 
@@ -76,8 +76,6 @@ def read_table(
         separator: "comma", "semicolon", "tab", "bar" or "space".
         encoding: A Python codec's name.
     """
-    if decimal is not None and decimal not in DECIMAL_MARKS:
-        raise TableError(f"--decimal is point or comma, not {quoted(decimal)}.")
     path = Path(path)
     grid = _read_grid(path, sheet, separator, encoding)
     numerals = [
@@ -93,16 +91,16 @@ def read_table(
     ]
     typed = [layout.names[position] for position in positions]
     numerals = [numerals[position].take(rows) for position in positions]
-    mark = DECIMAL_MARKS[decimal] if decimal else table_mark(numerals, grid.separator)
+    found = find_decimal(numerals, grid.separator, decimal)
 
     columns = []
     for name, position, read in zip(distinct_names(typed), positions, numerals, strict=True):
         unit, named = layout.units[position], bool(layout.names[position])
         column = Column(name, unit, named, read.values, read.words, grid, rows, position)
-        settle(column, read, mark, stated=decimal is not None)
+        settle(column, read, found)
         columns.append(column)
 
-    has_commas = mark == DECIMAL_MARKS[","]
+    has_commas = found.mark == COMMA
     notes = [
         f"Read {counted(len(rows), 'row')} and {counted(len(columns), 'column')} from {path.name} "
         f"({grid.source}{', decimal commas' if has_commas else ''}).",
@@ -127,5 +125,7 @@ def _read_grid(path: Path, sheet: str | None, separator: str | None, encoding: s
     else:
         grid = read_text(data, encoding, separator)
     if not grid.cells.size:
-        raise TableError(f"{path.name} ({grid.source}) is empty: check that it was saved in full.")
+        raise TableError(
+            f"Found no cells in {path.name}: check the {'sheet' if sheet else 'file'}."
+        )
     return grid

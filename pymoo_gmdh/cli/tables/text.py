@@ -5,10 +5,10 @@ import io
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from statistics import mode
 
-import charset_normalizer
+import chardet
 
 from .grid import MAX_CELLS, Grid, check_size, collect
 from .messages import TableError, listed, quoted
@@ -17,8 +17,9 @@ from .numerals import is_numeral
 # In order of preference: a tab or semicolon is seldom there by chance, a comma or space often is.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 # A few column names are too little text to tell one legacy code page from another.
-USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
 SAMPLE_LINES = 300  # reaches past the preamble of an instrument's export
+SAMPLE_CHARACTERS = 20_000  # of each line: keeps the trials quick on a very wide table
 
 WORD = re.compile(r'"([^"]*)"|(\S+)')
 PHRASE = re.compile(r'"([^"]*)"|(\S+(?: \S+)*)')
@@ -26,36 +27,38 @@ PHRASE = re.compile(r'"([^"]*)"|(\S+(?: \S+)*)')
 
 def read_text(data: bytes, encoding: str | None, separator: str | None) -> Grid:
     """Split a text file into cells. `separator` is a name or a character from `SEPARATORS`."""
-    stream, encoding = _decode(data, encoding)
-    del data
-    sample = list(islice(stream, SAMPLE_LINES))
-    stream.seek(0)
-    if any("\0" in line for line in sample):
+    if encoding is None:
+        found = chardet.detect(data, include_encodings=USUAL_ENCODINGS, max_bytes=len(data) + 1)
+        encoding = found["encoding"]
+    if encoding is None:
         raise TableError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
-
-    names = [name for name, mark in SEPARATORS.items() if separator in (None, name, mark)]
-    if not names:
+    try:
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+        sample = [line[:SAMPLE_CHARACTERS] for line in islice(_lines(stream), SAMPLE_LINES)]
+        name = _choose_separator(sample, separator)
+        mark = SEPARATORS[name]
+        width = _usual_width(_sample_rows(sample, mark))
+        check_size(width * data.count(b"\n"), MAX_CELLS, "cells")
+        grid = collect(_split(_lines(stream), mark, width))
+    except (LookupError, UnicodeError):
         raise TableError(
-            f"--separator {quoted(str(separator))} is not one of {listed(SEPARATORS)}."
-        )
-    name = max(names, key=lambda name: _merit(sample, SEPARATORS[name]))
-    mark = SEPARATORS[name]
-    grid = collect(_split(stream, mark, _usual_width(_sample_rows(sample, mark))))
+            f"The file is not {encoding} text: save it as CSV UTF-8, "
+            "or give its --encoding, such as cp1251."
+        ) from None
     return replace(grid, separator=mark, source=f"{name}-separated {encoding} text")
 
 
-def _decode(data: bytes, encoding: str | None) -> tuple[io.TextIOWrapper, str]:
-    allowed = [encoding] if encoding else USUAL_ENCODINGS
-    match = charset_normalizer.from_bytes(data, cp_isolation=allowed, threshold=10).best()
-    if match is None:
-        raise TableError(
-            f"The file is not {' or '.join(allowed)} text: save it as CSV UTF-8 or xlsx, "
-            "or give its --encoding, such as cp1251."
-        )
-    # StringIO would take four bytes a character.
-    utf8 = io.BytesIO(str(match).encode())
-    check_size(utf8.getvalue().count(b"\n"), MAX_CELLS, "lines")
-    return io.TextIOWrapper(utf8, "utf-8", newline=""), match.encoding.replace("_", "-")
+def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
+    """Every line, from the start. `--encoding utf-8` leaves a byte-order mark in the first."""
+    stream.seek(0)
+    return chain([stream.readline().removeprefix("\ufeff")], stream)
+
+
+def _choose_separator(sample: list[str], stated: str | None) -> str:
+    names = [name for name, mark in SEPARATORS.items() if stated in (None, name, mark)]
+    if not names:
+        raise TableError(f"--separator {quoted(str(stated))} is not one of {listed(SEPARATORS)}.")
+    return max(names, key=lambda name: _merit(sample, SEPARATORS[name]))
 
 
 def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
@@ -67,28 +70,21 @@ def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
     width = _usual_width(rows)
     digits = [sum(map(str.isdigit, "".join(filter(is_numeral, row)))) for row in rows]
     named = any(len(row) >= width and not count for row, count in zip(rows, digits, strict=True))
-    return named and any(digits), sum(digits), width > 1
+    return named and 2 * digits.count(0) <= len(rows), sum(digits), width > 1
 
 
 def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
-    """The sample's rows without their trailing empty cells, as far as they can be split."""
-    rows = []
-    try:
-        for _, row in _split(sample, separator):
-            while row and not row[-1].strip():
-                row.pop()
-            if row:
-                rows.append(row)
-    except TableError:
-        pass  # the sample may end inside quotes; a real fault is met again in the full read
-    return rows
+    """Each line split by itself, without its trailing empty cells."""
+    rows = [row for line in sample for _, row in _split([line], separator)]
+    for row in rows:
+        while row and not row[-1].strip():
+            row.pop()
+    return list(filter(None, rows))
 
 
 def _usual_width(rows: list[list[str]]) -> int:
-    return mode(
-        [len(row) for row in reversed(rows) if any(map(is_numeral, row))]
-        or [len(rows[0]) if rows else 0]
-    )
+    """The commonest width of the rows that hold a number; on a tie, the lowest row's."""
+    return mode([len(row) for row in reversed(rows) if any(map(is_numeral, row))] or [0])
 
 
 def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[tuple[int, list[str]]]:

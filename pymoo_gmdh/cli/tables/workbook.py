@@ -16,7 +16,7 @@ from python_calamine import (
 )
 
 from .grid import MAX_BYTES, MAX_CELLS, Grid, check_size, collect
-from .messages import TableError, listed, quoted
+from .messages import TableError, listed, one_line, quoted
 from .names import find_name
 from .numerals import is_numeral
 
@@ -39,9 +39,10 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
             return _grid(_load(book, name))
     except PasswordError:
         raise TableError("The workbook has a password: save a copy without one.") from None
-    except (CalamineError, zipfile.BadZipFile):
+    except (CalamineError, zipfile.BadZipFile) as error:
         raise TableError(
-            "The file is damaged or not a workbook: unzip it, or save it again as xlsx or CSV."
+            f"Can't read the file as a workbook ({one_line(str(error))}): "
+            "save the table alone as a new xlsx or CSV file."
         ) from None
 
 
@@ -74,7 +75,7 @@ def _numbers_in_a_row(sheet: CalamineSheet) -> int:
 
 
 def _grid(sheet: CalamineSheet) -> Grid:
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     grid = collect((number, list(map(_text, row))) for number, row in enumerate(rows, 1))
     stored = [[type(cell) in (int, float) for cell in rows[line - 1]] for line in grid.lines]
     return replace(grid, source=f"sheet {quoted(sheet.name)}", stored=np.array(stored))

@@ -1,0 +1,141 @@
+"""Which columns and rows reach a model, and what the user is told of the rest."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from pymoo_gmdh.cli.tables import TableError, input_matrix, read_table, training_data
+
+W = [19.5, 32, 28, 41, 23, 37]
+SU = [113, 71, 80, 42, 99, 55]
+
+
+@pytest.fixture(scope="module")
+def table_of(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "table.tsv"
+
+    def table_of(columns):
+        rows = [columns, *zip(*columns.values(), strict=True)]
+        path.write_text("".join("\t".join(map(str, row)) + "\n" for row in rows), "utf-8")
+        return read_table(path)
+
+    return table_of
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "reason"),
+    [
+        ("No.", [1, 2, 4, 5, 8, 9], "row numbers"),
+        ("", range(6), "row numbers"),
+        ("Pier ID", [7, 7, 3, 3, 9, 9], "identifiers"),
+        ("Day", [f"2024-01-0{day}" for day in range(1, 7)], "dates or times"),
+        ("Test date", range(45300, 45306), "dates or times"),
+        ("Soil", ["clay", "silt"] * 3, 'text: "clay" in line 2'),
+        ("Gs", [2.7] * 6, "constant: always 2.7"),
+        ("Remarks", [""] * 6, "empty"),
+        ("OCR", [1.5, "", "", 2, "--", ""], "no number in 4 of 6 rows"),
+    ],
+)
+def test_a_column_is_left_out_with_its_reason(table_of, name, cells, reason):
+    X, y, groups, notes = training_data(table_of({name: cells, "w": W, "Su": SU}), "Su")
+    assert X.to_dict("list") == {"w": W}
+    assert (y.name, y.tolist(), groups) == ("Su", SU, None)
+    assert notes[0].startswith(f'Left out column "{name or "column1"}" ({reason}')
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("depth", range(1, 7)),
+        ("N", [4, 9, 12, 15, 22, 30]),
+        ("Froude number", [0.1, 0.2, 0.3, 0.4, 0.5, 0.6]),
+        ("Blow number", [4, 4, 9, 12, 9, 15]),
+        ("Liquid", [40, 52, 61, 45, 38, 70]),
+    ],
+)
+def test_a_measurement_is_not_taken_for_a_row_number(table_of, name, cells):
+    assert list(training_data(table_of({name: cells, "w": W, "Su": SU}), "Su").X) == [name, "w"]
+
+
+def test_a_stray_cell_costs_its_row_and_is_named(table_of):
+    table = table_of({"w": W, "LL": [49, "about 57", 60, 44, 51, 58], "Su": SU})
+    X, y, _, notes = training_data(table, "Su")
+    assert list(X) == ["w", "LL"]
+    assert list(X.index) == list(y.index) == [0, 2, 3, 4, 5]
+    assert notes == [
+        'In "LL", read "about 57" in line 3 as missing: not a number.',
+        'Left out 1 of 6 rows (line 3) for missing values: 1 in "LL".',
+    ]
+
+
+def test_named_inputs_are_taken_whatever_they_cost(table_of):
+    table = table_of({"No": range(6), "w": W, "OCR": [1.5, "", "", 2, "", ""], "Su": SU})
+    X, _, _, notes = training_data(table, "su", inputs=["OCR", "No"])
+    assert X.to_dict("list") == {"OCR": [1.5, 2], "No": [0, 3]}
+    assert "4 of 6 rows" in notes[-1]
+
+
+def test_groups_are_labels_and_not_inputs(table_of):
+    table = table_of({"site": [1, 1, "", 2, 2, "2b"], "w": W, "Su": SU})
+    X, _, groups, _ = training_data(table, "Su", group="site")
+    assert list(X) == ["w"]
+    assert groups.to_dict() == {0: "1", 1: "1", 3: "2", 4: "2", 5: "2b"}
+
+
+@given(st.lists(st.lists(st.booleans(), min_size=6, max_size=6), min_size=1, max_size=5))
+def test_gaps_never_cost_most_rows_and_every_loss_is_told(table_of, gaps):
+    gappy = {f"x{i}": np.where(gap, "", np.arange(6) * 1.5 + i) for i, gap in enumerate(gaps)}
+    table = table_of({"w": W, **gappy, "Su": SU})
+    X, y, _, notes = training_data(table, "Su")
+    told = " ".join(notes)
+    assert len(X) >= 3
+    assert y.tolist() == [SU[row] for row in X.index]
+    assert X.notna().all(axis=None)
+    assert all((name in X) != (f'Left out column "{name}"' in told) for name in gappy)
+    assert (len(X) < 6) == (f"Left out {6 - len(X)} of 6 rows" in told)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "Strenght"}, 'no column "Strenght". Did you mean "Strength"'),
+        ({"target": "zzz"}, 'The columns are "w", "Soil"'),
+        ({"target": "Soil"}, 'only text, such as "clay" in line 2'),
+        ({"target": "w", "inputs": ["w"]}, '"w" is asked for twice'),
+        ({"target": "odd", "inputs": ["even"]}, "Every row has a missing value"),
+    ],
+)
+def test_a_wrong_choice_is_explained(table_of, options, message):
+    columns = {"w": W, "Soil": ["clay"] * 6, "odd": [1, ""] * 3, "even": ["", 2] * 3}
+    with pytest.raises(TableError, match=message):
+        training_data(table_of({**columns, "Strength": SU}), **options)
+
+
+def test_a_table_without_inputs_says_why(table_of):
+    with pytest.raises(TableError, match=r'No column .* "Gs" \(constant'):
+        training_data(table_of({"Gs": [2.7] * 6, "Su": SU}), "Su")
+
+
+def test_an_ambiguous_column_stops_only_those_who_use_it(table_of):
+    table = table_of({"load": ["1,234", "5,678"], "N": [4, 9], "Su": [50, 70]})
+    assert training_data(table, "Su", inputs=["N"]).X.shape == (2, 1)
+    for use in (lambda: training_data(table, "Su"), lambda: input_matrix(table, ["load"])):
+        with pytest.raises(TableError, match=r'"1,234" in line 2 .* --decimal'):
+            use()
+
+
+def test_inputs_are_matched_by_name_and_keep_every_row(table_of):
+    table = table_of({"id": ["a", "b", "c"], "LL": [49, "?", ""], "W": [19, 32, ""]})
+    matrix, notes = input_matrix(table, ["w", "LL"])
+    assert_array_equal(matrix, [[19, 49], [32, np.nan], [np.nan, np.nan]])
+    assert notes == ['Took "W" for "w".']
+
+
+@pytest.mark.parametrize(
+    ("names", "message"), [(["d", "PL"], 'no column "PL"'), (["d", "D"], '"d" is asked for twice')]
+)
+def test_a_missing_input_is_named(table_of, names, message):
+    with pytest.raises(TableError, match=message):
+        input_matrix(table_of({"d": W, "Su": SU}), names)
