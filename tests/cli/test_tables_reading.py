@@ -189,6 +189,10 @@ def test_details_above_a_narrow_table_are_skipped(read):
     assert read("Site,North\nRig,7\n\nx,y\n" + "1,2\n3,4\n" * 2).names == ["x", "y"]
 
 
+def test_one_row_under_a_title_is_split_at_its_commas(read):
+    assert read('Report 7\nT (°C),w\n"0,50","1,25"\n').names == ["T (°C)", "w"]
+
+
 def test_headerless_spaced_file_with_quoted_text(read):
     table = read('18.0  8\t"ford torino"\n15.0  ?\t"amc rebel sst"\n')
     assert table.names == ["column1", "column2", "column3"]

@@ -69,8 +69,11 @@ def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
     rows = _sample_rows(sample, separator)
     width = _usual_width(rows)
     digits = [sum(map(str.isdigit, "".join(filter(is_numeral, row)))) for row in rows]
-    named = any(len(row) >= width and not count for row, count in zip(rows, digits, strict=True))
-    return named and 2 * digits.count(0) <= len(rows), sum(digits), width > 1
+    named = any(
+        len(row) >= width and not count and any(map(str.isalpha, "".join(row)))
+        for row, count in zip(rows, digits, strict=True)
+    )
+    return named and any(digits), sum(digits), width > 1
 
 
 def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
