@@ -2,11 +2,17 @@
 
 import numpy as np
 
-SOURCES = ("insertion", "random", "mutation", "crossover")
-PRIOR = [0.01, 0.03, 0.001, 0.001]
-PRIOR_LATE = [0.002, 0.0, 0.001, 0.001]
-MEMORY = 0.9
-STRENGTH = 10
+# The rate of advances that each source is credited with before it has made any. Random strings
+# rarely advance: they pay by teaching the model, so theirs is scaled by the model's ignorance.
+SOURCES = {
+    "random": 0.15,
+    "insertion": 0.008,
+    "probing": 0.003,
+    "mutation": 0.001,
+    "crossover": 0.001,
+}
+MEMORY = 0.995  # for each evaluation, so the rates span about two hundred
+DAMPING = 20  # trials added to each source's own, so that one lucky string wins no whole batch
 
 
 class Allocation:
@@ -14,18 +20,19 @@ class Allocation:
 
     def __init__(self) -> None:
         self.trials = np.zeros(len(SOURCES))
-        self.successes = np.zeros(len(SOURCES))
+        self.advances = np.zeros(len(SOURCES))
 
-    def record(self, sources: np.ndarray, succeeded: np.ndarray) -> None:
-        """Count a batch: the index of each string's source, and whether it was an advance."""
-        memory = MEMORY ** (len(sources) / 20)
-        self.trials = memory * self.trials + np.bincount(sources, minlength=len(SOURCES))
-        self.successes = memory * self.successes + np.bincount(
-            sources[succeeded], minlength=len(SOURCES)
-        )
+    def record(self, sources: np.ndarray, advanced: np.ndarray) -> None:
+        """Count a batch. A source's advances count once, since they often are the same one."""
+        made = sources[:, None] == np.array(list(SOURCES))
+        memory = MEMORY ** len(sources)
+        self.trials = memory * self.trials + made.sum(axis=0)
+        self.advances = memory * self.advances + made[advanced].any(axis=0)
 
-    def counts(self, total: int, learning: bool, rng: np.random.Generator) -> np.ndarray:
-        """How many of `total` strings each source makes."""
-        rates = self.successes / (self.trials + STRENGTH) + (PRIOR if learning else PRIOR_LATE)
-        edges = np.cumsum(rates) / rates.sum() * total + rng.random()
-        return np.diff(np.minimum(edges.astype(int), total), prepend=0)
+    def share(self, count: int, ignorance: float, rng: np.random.Generator) -> list[str]:
+        """The source of each of `count` strings, in the order of SOURCES."""
+        names = list(SOURCES)
+        rates = self.advances / (self.trials + DAMPING) + list(SOURCES.values())
+        rates[names.index("random")] = SOURCES["random"] * ignorance
+        evenly = (np.arange(count) + rng.random()) / count
+        return [names[k] for k in np.searchsorted(np.cumsum(rates)[:-1] / rates.sum(), evenly)]

@@ -51,6 +51,11 @@ class Archive:
         self.batches: list[Evaluations] = []
         self.n_rows = self.n_added = 0
 
+    @property
+    def filling(self) -> float:
+        """The evaluations so far, as a multiple of the capacity."""
+        return self.n_added / self.capacity
+
     def add(self, rows: Evaluations) -> None:
         self.batches.append(rows)
         self.n_rows += len(rows)

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
+from pymoo.core.individual import Individual
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.core.termination import Termination
@@ -43,6 +44,7 @@ class BitStringAlgorithm(Algorithm):
         self.gray = coding == "gray"
         self.bits_per_real = check_count("bits_per_real", bits_per_real, 1, MAX_BITS)
         self.n_told = 0
+        self.last_advance = 0  # the value of n_told when the best last improved
 
     def setup(self, problem: Problem, **kwargs: Any) -> Self:
         self._refuse_unknown(kwargs, PYMOO_OPTIONS | {"progress"})
@@ -66,8 +68,15 @@ class BitStringAlgorithm(Algorithm):
     def _default_termination(self) -> Termination:
         raise NotImplementedError
 
+    def _within_budget(self, count: int) -> int:
+        """The count, cut so that a budget of evaluations is met and not overshot."""
+        budget = getattr(self.termination, "n_max_evals", None)
+        if budget is None or budget <= self.evaluator.n_eval:
+            return count
+        return int(min(count, np.ceil(budget - self.evaluator.n_eval)))
+
     def _population(self, bits: np.ndarray) -> Population:
-        return Population.new(X=self.coding.decode(bits))
+        return Population([Individual(X=x.copy()) for x in self.coding.decode(bits)])
 
     def _given_population(self, count: int) -> Population:
         """The user's starting points. Those that come with their values are not evaluated again."""

@@ -4,8 +4,8 @@ import numpy as np
 
 from .model import Model
 from .rules import BuildingBlock, combinations, extract_blocks
-from .surrogate import MAX_GROUP, Surrogate
-from .terms import ONE, Strings, is_parity, orders
+from .surrogate import Surrogate
+from .terms import MAX_GROUP, ONE, Strings, is_parity, orders
 
 
 def linkage_groups(model: Model) -> list[tuple[int, ...]]:

@@ -3,27 +3,28 @@
 The scores here ignore the terms already in the model, so they only draw up a short list.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..compiled import kernel
-from .terms import (
-    ONE,
-    PARITY,
-    ZERO,
-    Strings,
-    counts,
-    is_parity,
-    orders,
-    pack,
-    popcount,
-    single_bits,
-)
+from .terms import MAX_GROUP, ONE, PARITY, ZERO, Strings, is_parity, orders, pack, popcount
 
-MAX_PARITY = 8  # longer parities are too many to tell a true one from chance
-GROWTH_STEPS = 8  # literals that an AND may gain in one layer
-MAX_PARENTS = 150  # ANDs that breed in one layer; their pairs are the costly part
+GROWTH_STEPS = 6  # literals that an AND may gain in one layer
+MAX_PARENTS = 100  # ANDs that breed in one layer; their pairs are the costly part
 LEVELS = 7  # the residual is rounded to whole numbers up to this, so four bits hold it
 CLIP = 4.0  # standard deviations at the outermost level
+MIN_RISE = 2.0
+
+
+class Candidates(NamedTuple):
+    """Terms, each with roughly its t² against the residual."""
+
+    terms: np.ndarray
+    scores: np.ndarray
+
+    def __or__(self, other: "Candidates") -> "Candidates":
+        return Candidates(*map(np.concatenate, zip(self, other, strict=True)))
 
 
 class Residual:
@@ -36,14 +37,13 @@ class Residual:
         self.planes = pack(rounded >> np.arange(4)[:, None] & 1)
         self.mean, self.variance = rounded.mean(), max(rounded.var(), 1e-3)
 
-    def over_both(self, left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The count of strings, and the residual's sum, where each pair of columns are both 1."""
+    def over_both(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """The count of strings, and the residual's sum, where both columns are 1: (2, left, right)."""
         return _over_both(left, right, self.planes, self.mean)
 
-    def over(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The count of strings, and the residual's sum, where each column is 1."""
-        count, total = self.over_both(self.strings.everywhere[None], columns)
-        return count[0], total[0]
+    def over(self, columns: np.ndarray) -> np.ndarray:
+        """The count of strings, and the residual's sum, where each column is 1: (2, columns)."""
+        return self.over_both(self.strings.everywhere[None], columns)[:, 0]
 
     def score(self, count: np.ndarray, total: np.ndarray) -> np.ndarray:
         """Roughly the t² of a column with this count and sum."""
@@ -52,48 +52,56 @@ class Residual:
 
 def propose(
     terms: np.ndarray, residual: Residual, width: int, rng: np.random.Generator
-) -> list[np.ndarray]:
-    """Families of candidate terms, a few times `width` in each."""
-    parities = terms[is_parity(terms) & (orders(terms) > 1)]
+) -> list[Candidates]:
+    """Three families: parities, ANDs grown from pairs of bits, and relatives of the model's ANDs."""
+    parities = terms[is_parity(terms) & (orders(terms) > 1) & (orders(terms) < MAX_GROUP)]
     ands = rng.permutation(terms[~is_parity(terms)])[:MAX_PARENTS]
-    singles = single_bits(terms.shape[1])
-    pairs = _toggled(singles, residual, 2 * width)
+    pairs = _pairs(residual, width)
     shorter = _shortened(ands, rng)
     return [
-        np.vstack([pairs, _toggled(parities, residual, 3 * width)]),
-        _grown(_cells(pairs[::2], residual), residual),
-        np.vstack([_grown(np.vstack([ands, shorter]), residual), _merged(ands, residual, width)]),
-        shorter,
+        pairs | _toggled(parities, residual, 3 * width),
+        _grown(_cells(pairs.terms), residual),
+        _grown(np.vstack([ands, shorter]), residual)
+        | _merged(ands, residual, width // 2)
+        # These differ from a term on few strings, so their raw score would understate them.
+        | Candidates(shorter, np.full(len(shorter), np.inf)),
     ]
 
 
 def _best(scores: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
-    """The indices of the highest scores, best first."""
+    """The indices of the highest positive scores, best first."""
     flat = scores.ravel()
-    least = np.partition(flat, -count)[-count] if count < len(flat) else -np.inf
-    top = np.flatnonzero(flat >= least)
+    least = np.partition(flat, -count)[-count] if count < len(flat) else 0.0
+    top = np.flatnonzero((flat >= least) & (flat > 0))
     return np.unravel_index(top[np.argsort(-flat[top], kind="stable")[:count]], scores.shape)
 
 
-def _toggled(parities: np.ndarray, residual: Residual, count: int) -> np.ndarray:
-    """The best parities that differ from a given one by a bit."""
-    columns, bits = residual.strings.columns(parities), residual.strings.bits
-    either = [
-        parent[:, None] + bit - 2 * both
-        for parent, bit, both in zip(
-            residual.over(columns),
-            residual.over(bits),
-            residual.over_both(columns, bits),
-            strict=True,
-        )
-    ]
-    parent, bit = _best(residual.score(*either), count)
+def _parity_scores(columns: np.ndarray, residual: Residual) -> np.ndarray:
+    """The score of each column XOR each bit."""
+    bits = residual.strings.bits
+    either = residual.over(columns)[:, :, None] + residual.over(bits)[:, None]
+    return residual.score(*(either - 2 * residual.over_both(columns, bits)))
+
+
+def _pairs(residual: Residual, count: int) -> Candidates:
+    """The best parities of two bits."""
+    scores = np.triu(_parity_scores(residual.strings.bits, residual), 1)
+    first, second = _best(scores, count)
+    pairs = np.zeros((len(first), len(scores)), dtype=np.int8)
+    pairs[np.arange(len(pairs)), [first, second]] = PARITY
+    return Candidates(pairs, scores[first, second])
+
+
+def _toggled(parities: np.ndarray, residual: Residual, count: int) -> Candidates:
+    """The best parities that have one bit more or less than a given one."""
+    scores = _parity_scores(residual.strings.columns(parities), residual)
+    parent, bit = _best(scores, count)
     children = parities[parent]
     children[np.arange(len(bit)), bit] ^= PARITY
-    return children[(orders(children) > 1) & (orders(children) <= MAX_PARITY)]
+    return Candidates(children, scores[parent, bit])
 
 
-def _cells(pairs: np.ndarray, residual: Residual) -> np.ndarray:
+def _cells(pairs: np.ndarray) -> np.ndarray:
     """The four ANDs on the two bits of each pair."""
     cells = np.repeat(pairs, 4, axis=0)
     cells[cells != 0] = np.tile([ONE, ONE, ONE, ZERO, ZERO, ONE, ZERO, ZERO], len(pairs))
@@ -103,68 +111,68 @@ def _cells(pairs: np.ndarray, residual: Residual) -> np.ndarray:
 def _shortened(ands: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """ANDs that lack one literal of a given one."""
     literals = np.argwhere(ands * (orders(ands) > 2)[:, None])
-    parent, bit = rng.permutation(literals)[:MAX_PARENTS].T
+    parent, bit = literals[rng.permutation(len(literals))[:MAX_PARENTS]].T
     children = ands[parent]
     children[np.arange(len(bit)), bit] = 0
     return children
 
 
-def _merged(ands: np.ndarray, residual: Residual, count: int) -> np.ndarray:
+def _merged(ands: np.ndarray, residual: Residual, count: int) -> Candidates:
     """The best products of two ANDs."""
     columns = residual.strings.columns(ands)
-    scores = np.triu(residual.score(*residual.over_both(columns, columns)), 1)
-    left, right = _best(scores, min(count, np.count_nonzero(scores)) or 1)
-    return np.sign(ands[left] + ands[right])[scores[left, right] > 0]
+    counts, totals = residual.over_both(columns, columns)
+    scores = np.triu(residual.score(counts, totals), 1)
+    left, right = _best(scores, count)
+    return Candidates(np.sign(ands[left] + ands[right]), scores[left, right])
 
 
-def _grown(ands: np.ndarray, residual: Residual) -> np.ndarray:
-    """The ANDs on the way as each given one gains its best literal, for as long as that helps."""
-    strings = residual.strings
+def _grown(ands: np.ndarray, residual: Residual) -> Candidates:
+    """Each AND after it has gained its best literal, for as long as that raises its score."""
+    strings, ands = residual.strings, ands.copy()
     columns = strings.columns(ands)
-    count, total = residual.over(columns)
-    steps = []
-    for _ in range(GROWTH_STEPS):
-        bit, mark, count, total = _best_literals(
-            count, total, *residual.over_both(columns, strings.bits), strings.n_rows
-        )
-        grew = mark != 0
-        ands, bit, mark, count, total = (a[grew] for a in (ands, bit, mark, count, total))
-        ands[np.arange(len(bit)), bit] = mark
-        columns = columns[grew] & np.where(
-            mark[:, None] == ONE, strings.bits[bit], ~strings.bits[bit]
-        )
-        steps.append(ands)
-    return np.vstack(steps)
+    tallies = np.ascontiguousarray(residual.over(columns))
+    rise = MIN_RISE * residual.variance
+    _grow(
+        ands, columns, tallies, strings.bits, residual.planes, residual.mean, strings.n_rows, rise
+    )
+    return Candidates(ands, residual.score(*tallies))
 
 
 @kernel
-def _best_literals(
-    count: np.ndarray, total: np.ndarray, count_one: np.ndarray, total_one: np.ndarray, n_rows: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """For each AND, the bit and mark (0 if none) that most raise its score, and its new count and sum.
-
-    `count` and `total` (k,) are over the AND's strings, the other two (k, n) over those with a bit 1.
-    """
-    bit, mark = np.zeros(len(count), dtype=np.int64), np.zeros(len(count), dtype=np.int64)
-    new_count, new_total = np.zeros(len(count)), np.zeros(len(count))
-    for i in range(len(count)):
-        best = total[i] ** 2 / (count[i] * (1 - count[i] / n_rows) + 1)
-        for b in range(count_one.shape[1]):
-            for literal in (ONE, ZERO):
-                c = count_one[i, b] if literal == ONE else count[i] - count_one[i, b]
-                s = total_one[i, b] if literal == ONE else total[i] - total_one[i, b]
-                spread = c * (1 - c / n_rows) + 1
-                if s * s > best * spread and 1 < c < count[i]:
-                    best = s * s / spread
-                    bit[i], mark[i], new_count[i], new_total[i] = b, literal, c, s
-    return bit, mark, new_count, new_total
+def _grow(
+    ands: np.ndarray,
+    columns: np.ndarray,
+    tallies: np.ndarray,
+    bits: np.ndarray,
+    planes: np.ndarray,
+    mean: float,
+    n_rows: int,
+    rise: float,
+) -> None:
+    """Grow `ands` (k, n) in place, with their `columns` and their counts and sums, `tallies` (2, k)."""
+    for i in range(len(ands)):
+        for _ in range(GROWTH_STEPS):
+            count, total = tallies[0, i], tallies[1, i]
+            ones = _over_both(columns[i : i + 1], bits, planes, mean)
+            best, bit, mark = rise + total**2 / (count * (1 - count / n_rows) + 1), 0, 0
+            for b in range(len(bits)):
+                for literal in (ONE, ZERO):
+                    c = ones[0, 0, b] if literal == ONE else count - ones[0, 0, b]
+                    s = ones[1, 0, b] if literal == ONE else total - ones[1, 0, b]
+                    spread = c * (1 - c / n_rows) + 1
+                    if s * s > best * spread and 1 < c < count:
+                        best, bit, mark = s * s / spread, b, literal
+                        tallies[0, i], tallies[1, i] = c, s
+            if mark == 0:
+                break
+            ands[i, bit] = mark
+            for w in range(bits.shape[1]):
+                columns[i, w] &= bits[bit, w] if mark == ONE else ~bits[bit, w]
 
 
 @kernel
-def _over_both(
-    left: np.ndarray, right: np.ndarray, planes: np.ndarray, mean: float
-) -> tuple[np.ndarray, np.ndarray]:
-    count, total = np.empty((len(left), len(right))), np.empty((len(left), len(right)))
+def _over_both(left: np.ndarray, right: np.ndarray, planes: np.ndarray, mean: float) -> np.ndarray:
+    out = np.empty((2, len(left), len(right)))
     for i in range(len(left)):
         for j in range(len(right)):
             c = s = 0
@@ -173,5 +181,5 @@ def _over_both(
                 c += popcount(both)
                 s += popcount(both & planes[0, w]) + 2 * popcount(both & planes[1, w])
                 s += 4 * popcount(both & planes[2, w]) + 8 * popcount(both & planes[3, w])
-            count[i, j], total[i, j] = c, s - c * mean
-    return count, total
+            out[0, i, j], out[1, i, j] = c, s - c * mean
+    return out

@@ -8,7 +8,6 @@ import numpy as np
 from pymoo.core.population import Population
 from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
-from scipy.stats import rankdata
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,11 @@ class Evaluations:
         """The rows of all the parts."""
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    @property
+    def outputs(self) -> np.ndarray:
+        """One row of values for each objective, then for each constraint."""
+        return np.hstack([self.objectives, self.constraints]).T
+
     def __len__(self) -> int:
         return len(self.bits)
 
@@ -51,24 +55,27 @@ class Evaluations:
     def fronts(self) -> np.ndarray:
         """Each row's rank, 0 for the best. Rows of equal rank don't beat one another."""
         feasible = self.violation <= 0
-        ranks = np.zeros(len(self), dtype=int)
-        if self.objectives.shape[1] == 1:
-            ranks[feasible] = np.unique(self.objectives[feasible, 0], return_inverse=True)[1]
-        elif feasible.any():
-            ranks[feasible] = NonDominatedSorting().do(self.objectives[feasible], return_rank=True)[
-                1
-            ]
-        if not feasible.all():
-            behind = ranks.max() + feasible.any()
-            ranks[~feasible] = behind + np.unique(self.violation[~feasible], return_inverse=True)[1]
-        return ranks
+        fronts = np.zeros(len(self), dtype=int)
+        objectives = self.objectives[feasible]
+        if objectives.shape[1] == 1:
+            fronts[feasible] = np.unique(objectives[:, 0], return_inverse=True)[1]
+        else:
+            fronts[feasible] = NonDominatedSorting().do(objectives, return_rank=True)[1]
+        behind = fronts.max() + feasible.any()
+        fronts[~feasible] = behind + np.unique(self.violation[~feasible], return_inverse=True)[1]
+        return fronts
 
-    def beaten_or_matched(self, rivals: Self) -> np.ndarray:
-        """Which rows are no better than some row of the rivals."""
-        no_better = (rivals.objectives <= self.objectives[:, None]).all(axis=2)
-        violation = self.violation[:, None]
-        return ((rivals.violation <= violation) & (no_better | (violation > 0))).any(axis=1)
+    def no_worse_than(self, other: Self) -> np.ndarray:
+        """Which rows are at least as good as the other's, row by row, or with broadcasting."""
+        by_objectives = (self.objectives <= other.objectives).all(axis=-1)
+        return (self.violation <= other.violation) & (by_objectives | (other.violation > 0))
 
     def crowding(self) -> np.ndarray:
         """Each row's crowding distance, measured on ranks so that no outlier hides the rest."""
-        return calc_crowding_distance(rankdata(self.objectives, axis=0))
+        return calc_crowding_distance(np.apply_along_axis(ranks, 0, self.objectives))
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Each value's rank from 0, the mean rank where they tie. scipy.stats is slow to import."""
+    ordered = np.sort(values)
+    return (np.searchsorted(ordered, values) + np.searchsorted(ordered, values, "right") - 1) / 2

@@ -81,10 +81,10 @@ class Regression:
             return self
         return Regression(self.columns[kept], self.target, self.gram[kept][:, kept])
 
-    def draws(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Rows of coefficients that are about as plausible as the fitted ones."""
-        noise = self._solve(rng.standard_normal((len(self.columns), count)), "T")
-        return self.coefficients + np.sqrt(self.variance) * noise.T
+    def coefficient_errors(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Rows drawn from the distribution of the coefficients' errors."""
+        noise = rng.standard_normal((len(self.columns), count))
+        return np.sqrt(self.variance) * self._solve(noise, "T").T
 
     @cached_property
     def inverse(self) -> np.ndarray:

@@ -8,10 +8,13 @@ from .archive import Leaders
 from .coding import Coding
 from .insertion import improve
 from .model import Model
+from .sensitivity import Sensitivity
 
+FIRST_STEPS = 3  # insertion steps for each bit in a batch's first child; the others get up to 1
+RANDOM_STARTS = 0.9  # children that start from leaders are too alike to teach the model much
+HEAT = 6.0  # coefficients stray by up to this many standard errors, so that doubtful terms vary
 BOUNDARY = 1e-5  # a predicted constraint this close to its limit is taken to meet it
-FIRST_STEPS = 5
-P_RANDOM_START = 0.5
+ALONE = 0.25  # share of children that pursue one of several objectives
 
 
 @dataclass
@@ -21,6 +24,7 @@ class Breeder:
     coding: Coding
     leaders: Leaders
     model: Model | None
+    sensitivity: Sensitivity
     rng: np.random.Generator
 
     def random(self, count: int) -> np.ndarray:
@@ -28,63 +32,66 @@ class Breeder:
         return self.coding.random(count, self.rng)
 
     def insertion(self, count: int) -> np.ndarray:
-        """Leaders and random strings, improved by inserting the model's blocks."""
+        """A best string and mostly random ones, improved by inserting the model's blocks."""
         model, rng, n_bits = self.model, self.rng, self.coding.n_bits
         if model is None:
             return self.crossover(count)
-        children = np.where(
-            rng.random((count, 1)) < P_RANDOM_START, self.random(count), self._parents(count)
-        )
-        children[0] = self.leaders.rows.bits[rng.integers(self.leaders.n_best)]
-        fitted = np.concatenate([surrogate.coefficients for surrogate in model.surrogates])
-        draws = np.hstack([surrogate.draws for surrogate in model.surrogates])
-        intercepts = np.array([surrogate.intercept for surrogate in model.surrogates])
-        means = np.concatenate([surrogate.means for surrogate in model.surrogates])
-        for index, (child, (goal, weights)) in enumerate(
-            zip(children, self._goals(model, count), strict=True)
-        ):
-            coefficients = draws[rng.integers(len(draws))] if index else fitted
-            shift = np.bincount(model.landscape.output, (coefficients - fitted) * means, len(goal))
-            n_steps = int(n_bits ** rng.random()) if index else FIRST_STEPS * n_bits
-            improve(
-                model.landscape,
-                child,
-                coefficients,
-                intercepts - shift - goal,
-                weights,
-                n_steps,
-                rng,
-            )
+        afresh = rng.random((count, 1)) < RANDOM_STARTS
+        children = np.where(afresh, self.random(count), self._parents(count))
+        steps = (n_bits ** rng.random(count)).astype(int)
+        heats = HEAT ** rng.random(count)
+        children[0], steps[0] = self._best(1)[0], FIRST_STEPS * n_bits
+        heats[0] *= rng.integers(2)
+
+        goals, weights = self._goals(model, count)
+        for k, child in enumerate(children):
+            coefficients, intercepts = model.draw(heats[k], rng)
+            offsets = intercepts - goals[k]
+            improve(model.landscape, child, coefficients, offsets, weights[k], steps[k], rng)
         return children
 
+    def probing(self, count: int) -> np.ndarray:
+        """The best strings, with bits flipped that are thought to do no harm."""
+        return self._best(count) ^ self.sensitivity.flips(count, self.rng)
+
     def mutation(self, count: int) -> np.ndarray:
-        """Leaders with a few bits flipped."""
+        """Leaders with a few bits flipped, and now and then many."""
         children, n_bits = self._parents(count), self.coding.n_bits
         children[np.arange(count), self.rng.integers(n_bits, size=count)] ^= True
-        rates = ((n_bits / 2) ** self.rng.random((count, 1)) ** 2 - 1) / n_bits
-        return children ^ (self.rng.random(children.shape) < rates)
+        further = (n_bits / 2) ** self.rng.random((count, 1)) ** 2 - 1
+        return children ^ (self.rng.random(children.shape) < further / n_bits)
 
     def crossover(self, count: int) -> np.ndarray:
         """Each variable from either of two leaders."""
         from_first = self.rng.random((count, len(self.coding.widths))) < 0.5
-        mates = self.leaders.rows.bits[self.rng.integers(len(self.leaders.rows), size=count)]
-        return np.where(from_first[:, self.coding.variable_of_bit], self._parents(count), mates)
+        first, second = self._parents(count), self._any_leaders(count)
+        return np.where(from_first[:, self.coding.variable_of_bit], first, second)
+
+    def _best(self, count: int) -> np.ndarray:
+        return self.leaders.rows.bits[self.rng.integers(self.leaders.n_best, size=count)]
 
     def _parents(self, count: int) -> np.ndarray:
         return self.leaders.rows.bits[self.leaders.pick(count, self.rng)]
 
-    def _goals(self, model: Model, count: int) -> list[tuple[np.ndarray, np.ndarray]]:
-        """For each child, the outputs to get below, and the weights of the objectives."""
+    def _any_leaders(self, count: int) -> np.ndarray:
+        return self.leaders.rows.bits[self.rng.integers(len(self.leaders.rows), size=count)]
+
+    def _goals(self, model: Model, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """For each child, the targets to get below, and the weights of the objectives.
+
+        With several objectives a child sets out from between two points of the front, in a random
+        direction, so it can reach gaps and concave parts that no weighted sum would.
+        """
         m, rng = model.n_objectives, self.rng
-        limits = [scale.zero() + BOUNDARY for scale in model.scales[m:]]
+        limits = np.tile([scale.zero() + BOUNDARY for scale in model.scales[m:]], (count, 1))
         if m == 1:
-            return [(np.array([0.0, *limits]), np.ones(1))] * count
-        front = self.leaders.rows.objectives[: self.leaders.n_best]
-        front = np.column_stack([model.scales[k](front[:, k]) for k in range(m)])
-        ends = front[rng.integers(len(front), size=(2, count))]
-        goals = ends[0] + rng.random((count, 1)) * (ends[1] - ends[0])
+            return np.column_stack([np.zeros(count), limits]), np.ones((count, 1))
+        front = model.targets(self.leaders.rows[: self.leaders.n_best])[:m].T
+        start, end = front[rng.integers(len(front), size=(2, count))]
+        goals = start + rng.random((count, 1)) * (end - start)
         weights = rng.dirichlet(np.full(m, 0.5), count)
-        alone = rng.random(count) < 0.25
-        weights[alone] = np.eye(m)[rng.integers(m, size=alone.sum())] + 1e-3
-        goals[alone] += 1e3 * (weights[alone] < 1)
-        return [(np.array([*goal, *limits]), w) for goal, w in zip(goals, weights, strict=True)]
+        alone = rng.random(count) < ALONE
+        ignored = ~np.eye(m, dtype=bool)[rng.integers(m, size=count)] & alone[:, None]
+        weights[alone] = 1.0
+        weights[ignored], goals[ignored] = 1e-3, 1e6
+        return np.column_stack([goals, limits]), weights

@@ -10,6 +10,7 @@ import numpy as np
 from ..compiled import kernel
 
 ZERO, ONE, PARITY = -1, 1, 2
+MAX_GROUP = 8  # most bits in a parity, and in a group with a rule table
 
 
 def single_bits(n_bits: int) -> np.ndarray:
@@ -29,13 +30,10 @@ def orders(terms: np.ndarray) -> np.ndarray:
 
 def distinct(terms: np.ndarray, known: np.ndarray) -> np.ndarray:
     """The indices of the first of each term that is not among the known ones."""
-    seen = {term.tobytes() for term in known}
-    first = []
-    for index, term in enumerate(terms):
-        if (key := term.tobytes()) not in seen:
-            seen.add(key)
-            first.append(index)
-    return np.array(first, dtype=np.intp)
+    keys = _hashes(np.vstack([known, terms]))
+    return np.sort((first := np.unique(keys, return_index=True)[1])[first >= len(known)]) - len(
+        known
+    )
 
 
 def pack(rows: np.ndarray) -> np.ndarray:
@@ -102,6 +100,18 @@ def sums(columns: np.ndarray, values: np.ndarray) -> np.ndarray:
                 total += values[64 * w + popcount(~word & (word - np.uint64(1)))]
                 word &= word - np.uint64(1)
         out[i] = total
+    return out
+
+
+@kernel
+def _hashes(terms: np.ndarray) -> np.ndarray:
+    """The 64-bit FNV-1a hash of each term."""
+    out = np.empty(len(terms), dtype=np.uint64)
+    for t in range(len(terms)):
+        key = np.uint64(0xCBF29CE484222325)
+        for mark in terms[t]:
+            key = (key ^ np.uint64(mark + 1)) * np.uint64(0x100000001B3)
+        out[t] = key
     return out
 
 

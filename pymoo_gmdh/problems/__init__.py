@@ -3,6 +3,7 @@
 from .additive import NK, Ising, MaxSat, OneMax, Trap
 from .binary import BinaryProblem, Shuffled
 from .biobjective import LeadingOnesTrailingZeros, TrapInverseTrap
+from .clay import synthetic_clay
 from .dejong import DeJongF2, DeJongF3, DeJongF4
 from .nested import HIFF, LeadingOnes
 
@@ -21,4 +22,5 @@ __all__ = [
     "Shuffled",
     "Trap",
     "TrapInverseTrap",
+    "synthetic_clay",
 ]

@@ -1,0 +1,86 @@
+"""When the model is refitted, on which rows, and how good it has proved on fresh strings."""
+
+from functools import cache
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from .archive import Archive
+from .insertion import Landscape
+from .model import Model, Scale, is_skewed
+from .ranking import Evaluations
+from .surrogate import Growth
+from .terms import Strings
+
+LEAST_ROWS = 20
+RANDOM_SAMPLE = 300  # recent random strings that show each output's spread and skew
+CHECK_MEMORY = 0.97  # for each random string, so the check error spans about thirty
+LEAST_IGNORANCE = 0.001  # a trickle of random strings exposes a model that only seems exact
+FADE = 0.4  # share of the archive's capacity at which random strings have lost half their appeal
+
+# Work is in nominal microseconds.
+WORK_PER_EVALUATION = 280.0  # for up to 100 bits, and in proportion for more
+OVERDRAFT = 15.0  # for each row: lets a refit that is finding terms go on for a few layers
+
+
+class Learner:
+    """Refits the model as often as a fixed allowance of work for each evaluation permits."""
+
+    def __init__(self, n_bits: int) -> None:
+        self.n_bits = n_bits
+        # The rows needed to find a block grow as the number of pairs of bits.
+        self.archive = Archive(capacity=int(np.clip(n_bits**2 // 20, 5000, 50_000)))
+        self.random_rows: Evaluations | None = None
+        self.model: Model | None = None
+        self.check_error = 1.0
+        self.credit = 0.0
+
+    @property
+    def ignorance(self) -> float:
+        """How much more random strings may teach: 1 at first, and little once they are predicted."""
+        fade = 1 / (1 + (self.archive.filling / FADE) ** 4)
+        return max(self.check_error**2, LEAST_IGNORANCE) * fade
+
+    def observe(self, rows: Evaluations, is_random: np.ndarray) -> None:
+        """Take in a batch. Its random strings first serve as the model's check set."""
+        if is_random.any():
+            self._check(rows[is_random])
+        self.archive.add(rows)
+        # Once the archive is full, each evaluation changes less of it, and earns less work.
+        rate = WORK_PER_EVALUATION * max(self.n_bits / 100, 1) / (1 + self.archive.filling**2)
+        self.credit = min(self.credit + rate * len(rows), rate * self.archive.n_added / 4)
+
+    def refit_if_due(self, rng: np.random.Generator) -> Model | None:
+        """The model, regrown from its last terms unless the last refit is not yet paid for."""
+        if self.credit >= 0 and self.archive.n_added >= LEAST_ROWS:
+            with _blas().limit(limits=1):  # sums then have one order, whatever the thread count
+                self.model = self._refit(self.archive.rows(), rng)
+        return self.model
+
+    def _refit(self, rows: Evaluations, rng: np.random.Generator) -> Model:
+        strings, outputs, n_objectives = Strings(rows.bits), rows.outputs, rows.objectives.shape[1]
+        sample = (self.random_rows or rows).outputs
+        allowance = (self.credit + OVERDRAFT * len(rows)) / len(outputs)
+        surrogates, scales = [], []
+        for k, values in enumerate(outputs):
+            scales.append(Scale.of(values, by_rank=k < n_objectives and is_skewed(sample[k])))
+            last = self.model.surrogates[k] if self.model else None
+            growth = Growth(strings, scales[k](values), last)
+            surrogates.append(growth.run(allowance, rng))
+            self.credit -= growth.work
+        return Model(surrogates, scales, Landscape.of(surrogates), n_objectives)
+
+    def _check(self, rows: Evaluations) -> None:
+        """Update the share of variance on random strings that the worst surrogate leaves."""
+        self.random_rows = (rows + self.random_rows if self.random_rows else rows)[:RANDOM_SAMPLE]
+        if self.model is None:
+            return
+        errors = np.mean((self.model.targets(rows) - self.model.predict(rows.bits)) ** 2, axis=1)
+        spreads = self.model.targets(self.random_rows).var(axis=1)
+        error = np.max(errors / np.maximum(np.maximum(spreads, errors / 1.5), 1e-9))
+        self.check_error += (error - self.check_error) * (1 - CHECK_MEMORY ** len(rows))
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
