@@ -6,12 +6,46 @@ Both have `map(function, shared, items)`, which returns `[function(shared, item)
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from numbers import Integral
+from threading import Lock
 from typing import Any, TypeVar
 from uuid import uuid4
 
 T = TypeVar("T")
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread while any caller is inside.
+
+    Our matrices are too small to gain from more, and sums must not depend on their number.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.callers = Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if self.callers == 0:
+                self.limit = _controller().limit(limits=1, user_api="blas")
+            self.callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self.lock:
+            self.callers -= 1
+            if self.callers == 0:
+                self.limit.restore_original_limits()
+
+
+one_blas_thread = _OneBlasThread()
+
+
+@cache
+def _controller() -> Any:
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
 
 
 class Threads:
@@ -21,7 +55,7 @@ class Threads:
         n_jobs = 1 if n_jobs is None else n_jobs
         if not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise ValueError(f"n_jobs must be a count of threads or -1 for all, not {n_jobs!r}")
-        self.count = int(n_jobs if n_jobs > 0 else max((os.cpu_count() or 1) + 1 + n_jobs, 1))
+        self.count: int = int(n_jobs if n_jobs > 0 else max((os.cpu_count() or 1) + 1 + n_jobs, 1))
 
     def map(self, function: Callable[..., T], shared: Any, items: Iterable[Any]) -> list[T]:
         if self.count == 1:

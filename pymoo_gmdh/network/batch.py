@@ -113,7 +113,7 @@ def _link(genomes: Ints, keys: Keys, n_inputs: int, steps: Ints, outputs: Ints) 
             if left == right and not lone_input:
                 slot[n_genes + k] = left
                 continue
-            i = np.int64(key % np.uint64(size))
+            i = int(key >> np.uint64(33)) % size
             while step_of[i] >= 0 and known[i] != key:
                 i = (i + 1) % size
             if step_of[i] < 0:

@@ -67,6 +67,11 @@ class Dataset:
     def rows(self, index: Ints | slice) -> "Dataset":
         return replace(self, X=self.X[index], y=self.y[index], weights=self.weights[index])
 
+    def joined(self, other: "Dataset") -> "Dataset":
+        """These rows, then the other's."""
+        X, y = np.vstack([self.X, other.X]), np.concatenate([self.y, other.y])
+        return replace(self, X=X, y=y, weights=np.concatenate([self.weights, other.weights]))
+
     def stacked(self) -> Floats:
         """The inputs and then the target, as (columns, rows)."""
         return np.vstack([self.X.T, self.y])

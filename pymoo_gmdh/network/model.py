@@ -113,6 +113,11 @@ class GMDHNetwork:
             prediction[start : start + CHUNK] = self.target_scale.decode(output)[0] + carried
         return prediction
 
+    def residuals(self, tables: Floats) -> Floats:
+        """Target less prediction (tables, rows) for tables (columns, tables, rows), target last."""
+        used = tables[list(self.used_inputs)].reshape(len(self.used_inputs), -1)
+        return tables[-1] - self.predict_used(used.T).reshape(tables[-1].shape)
+
     def predict_interval(self, X: Data, level: float = 0.9) -> tuple[Floats, Floats]:
         """Lower and upper limits that should hold the share `level` of new measurements."""
         if self.calibration is None:
@@ -124,7 +129,7 @@ class GMDHNetwork:
     def out_of_range(self, X: Data) -> Bools:
         """For each row, whether an input that the network uses is outside the fitted range."""
         used = self.columns.read(X, self.used_inputs)
-        return ((used < self.scale.low) | (used > self.scale.high)).any(axis=1)
+        return np.logical_or.reduce((used < self.scale.low) | (used > self.scale.high), axis=1)
 
     def formula(self, digits: int | None = None) -> str:
         """The network as lines of arithmetic: exact, or rounded to `digits` for reading."""
@@ -173,6 +178,11 @@ class GMDHNetwork:
     def n_neurons(self) -> int:
         """The network's size."""
         return len(self.links)
+
+    @property
+    def n_coefficients(self) -> int:
+        """The free coefficients: an inner neuron's offset and scale belong to its reader."""
+        return sum(TERMS[kind] - 2 for kind in self.kinds) + 2
 
     @property
     def bounded(self) -> bool:

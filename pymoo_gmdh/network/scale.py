@@ -1,6 +1,7 @@
 """From the user's units to the standardised values that neurons work on, and back."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,6 +50,19 @@ class Scale:
             spread=np.where(deviation > 0, deviation * width, 1.0),
         )
 
+    def unbounded(self) -> "Scale":
+        """The same scale, holding no value to a range."""
+        infinite = np.full(len(self.centre), np.inf)
+        return replace(self, floor=-infinite, ceiling=infinite)
+
+    def check_logarithms(self, columns: Floats, names: Sequence[str]) -> None:
+        """Refuse columns that reach a logarithm's origin."""
+        for j in np.flatnonzero(columns.min(axis=1) <= self.origin).tolist():
+            raise ValueError(
+                f"the network takes the logarithm of {names[j]!r}, "
+                f"whose values must exceed {self.origin[j]:.6g}"
+            )
+
     def encode(self, columns: Floats) -> tuple[Floats, Floats]:
         """Standardised values, and how far each raw one overshoots its bounds: (columns, rows)."""
         held = np.minimum(columns, self.ceiling[:, None], order="C")
@@ -65,15 +79,16 @@ class Scale:
 
 
 def _to_log(values: Floats, origin: Floats) -> Floats:
-    logged = np.flatnonzero(~np.isnan(origin))
-    values = values.copy() if len(logged) else values
-    for j in logged:
-        values[j] = np.log(values[j] - origin[j])
+    logged = ~np.isnan(origin)
+    if logged.any():
+        values = values.copy()
+        values[logged] = np.log(values[logged] - origin[logged, None])
     return values
 
 
 def _from_log(values: Floats, origin: Floats) -> Floats:
     """The inverse of `_to_log`, in place."""
-    for j in np.flatnonzero(~np.isnan(origin)):
-        values[j] = origin[j] + np.exp(values[j])
+    logged = ~np.isnan(origin)
+    if logged.any():
+        values[logged] = (origin[logged] + np.exp(values[logged].T)).T
     return values

@@ -7,16 +7,19 @@ are canonical: two of them are equal exactly when they describe the same network
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import TypeAlias
 
 Tree: TypeAlias = "int | tuple[Tree, Tree]"
 
 MAX_LAYERS = 12  # a structure's text doubles with each layer
+CACHED = 4096  # sub-trees remembered; a search meets the same ones again and again
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|\S(?:(?<![(),])[^(),]*)?')
 
 
+@lru_cache(CACHED)
 def depth(tree: Tree) -> int:
     """The number of pairs on the longest path from an input to the output."""
     return 0 if isinstance(tree, int) else 1 + max(map(depth, tree))
@@ -29,6 +32,7 @@ def to_genome(tree: Tree, layers: int) -> list[int]:
     return to_genome(tree[0], layers - 1) + to_genome(tree[1], layers - 1)
 
 
+@lru_cache(CACHED)
 def join(left: Tree, right: Tree) -> Tree:
     """The neuron on two trees, deeper one first. Equal trees need no neuron."""
     if left == right:

@@ -24,7 +24,7 @@ from .problems import require_count
 from .survival import EpsilonSurvival
 
 CROSSED = 0.5  # share of children made by crossover; the rest, and any repeat, are mutated
-TOURNAMENT = 4  # entrants: near a front with four objectives, two give little pressure
+TOURNAMENT = 8  # entrants: near a front with four objectives, two give little pressure
 BREEDING_ROUNDS = 12  # the later half draws random networks; after that the space is used up
 
 
@@ -56,7 +56,8 @@ class GMDHNSGA2(NSGA2):
             eliminate_duplicates=GMDHDuplicateElimination(),
             **kwargs,
         )
-        self.termination = kwargs.get("termination") or self.termination  # NSGA2 overwrites it
+        if kwargs.get("termination") is not None:  # NSGA2 puts its default over it
+            self.termination = kwargs["termination"]
         self.seen = np.empty(0, np.uint64)  # sorted keys of the networks evaluated so far
 
     def _initialize_advance(self, infills: Population, **kwargs: Any) -> None:

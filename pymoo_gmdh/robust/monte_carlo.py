@@ -108,24 +108,11 @@ class MonteCarlo:
 
         return self._total(squared_errors, len(genomes), threads)
 
-    def errors_of(
-        self,
-        networks: Sequence[GMDHNetwork],
-        threads: Threads,
-        shifts: Sequence[tuple[Floats, Floats]] | None = None,
-    ) -> Floats:
-        """Mean squared errors (2, draws) of one fitted network for each fold.
-
-        shifts[fold][side] is added to the prediction for each of that side's rows.
-        """
+    def errors_of(self, networks: Sequence[GMDHNetwork], threads: Threads) -> Floats:
+        """Mean squared errors (2, draws) of one fitted network for each fold."""
 
         def squared_errors(_: None, index: int) -> Floats:
-            block, values = self.blocks[index], self.draw(index)
-            network = networks[block.fold]
-            used = values[list(network.used_inputs)].reshape(len(network.used_inputs), -1)
-            residuals = values[-1] - network.predict_used(used.T).reshape(values[-1].shape)
-            if shifts is not None:
-                residuals -= shifts[block.fold][block.side][block.rows]
+            residuals = networks[self.blocks[index].fold].residuals(self.draw(index))
             return np.einsum("tn,tn,n->t", residuals, residuals, self._weights[index])[None]
 
         return self._total(squared_errors, 1, threads)[0]

@@ -1,9 +1,11 @@
 """The design of a network's structure as a pymoo problem."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from numbers import Integral
 from typing import Any, TypedDict, Unpack
 
+import joblib
 import numpy as np
 from pymoo.core.problem import Problem
 
@@ -16,7 +18,7 @@ from ..network.least_squares import count_terms
 from ..network.model import fit_tree
 from ..parallel import Cluster, Threads
 from .monte_carlo import Fold, MonteCarlo
-from .splits import make_folds
+from .splits import make_splits
 from .uncertainty import Noise
 
 WORST = 1e150  # stands for an overflow: pymoo's sorting and crowding can't take NaN or inf
@@ -129,15 +131,23 @@ class NetworkProblem(Problem):
     ) -> Floats:
         """A model's objectives, on the search's tables or on `n_samples` fresh ones."""
         errors = self.errors(model, n_samples, seed)
-        return self.objectives(errors[None], np.array([model.n_neurons]))[0]
+        return self._objectives(errors[None], np.array([model.n_neurons]))[0]
 
-    def objectives(self, errors: Floats, sizes: Ints | None) -> Floats:
-        """F from errors (networks, 2, draws): means, and variances over N - 1 (equations 4, 5)."""
-        with np.errstate(over="ignore", invalid="ignore"):
-            parts = [errors.mean(axis=2)]
-            if len(self.error_names) > 2:
-                parts.append(errors.var(axis=2, ddof=1))
-        F = np.fmin(np.hstack(parts), WORST)
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of all that decides the objectives, by which a checkpoint knows its problem."""
+        draws, probe = self.draws, self.table.rows(slice(4)).stacked()
+        data = (
+            draws.folds,
+            draws.noise.draw(probe, 2, np.random.default_rng(0)),
+            draws.n_tables,
+            draws.seed,
+            draws.noisy_copies,
+        )
+        return joblib.hash((data, self.neuron, self.bounded, self.max_neurons))
+
+    def _objectives(self, errors: Floats, sizes: Ints | None) -> Floats:
+        F = moments(errors) if len(self.error_names) > 2 else np.fmin(errors[:, :, 0], WORST)
         return np.column_stack([F, sizes]) if self.size_objective and sizes is not None else F
 
     def _evaluate(self, X: Data, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
@@ -150,7 +160,7 @@ class NetworkProblem(Problem):
             parts = np.array_split(genomes, min(self.cluster.count, len(genomes)))
             errors = np.concatenate(self.cluster.map(_errors, self, parts))
         sizes = count_neurons(genomes) if self.size_objective or self.max_neurons else None
-        out["F"] = self.objectives(errors, sizes)[twin]
+        out["F"] = self._objectives(errors, sizes)[twin]
         if sizes is not None and self.max_neurons:
             out["G"] = sizes[twin] - self.max_neurons
 
@@ -247,7 +257,9 @@ class ResampledGMDHProblem(NetworkProblem):
     ) -> None:
         require_count("n_samples", n_samples, 2)
         table = X if isinstance(X, Dataset) else Dataset.of(X, y, sample_weight)
-        self.splits, folds = make_folds(table, cv, groups, seed)
+        splits = make_splits(table, cv, groups, seed)
+        require_memory(40 * len(splits) * table.X.size, f"{len(splits)} splits of the table")
+        folds = [(table.rows(train), table.rows(check)) for train, check in splits]
         exact = Noise.of(noise, table.columns).exact
         n_tables = 1 if exact else -(-n_samples // len(folds))
         if len(folds) * n_tables < 2:
@@ -256,6 +268,12 @@ class ResampledGMDHProblem(NetworkProblem):
 
     def _on_each_fold(self, model: GMDHNetwork) -> list[GMDHNetwork]:
         return [self._fit(model.tree, train) for train, _ in self.draws.folds]
+
+
+def moments(errors: Floats) -> Floats:
+    """Means, then variances over N - 1 (equations 4 and 5), of errors (networks, 2, draws)."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return np.fmin(np.hstack([errors.mean(axis=2), errors.var(axis=2, ddof=1)]), WORST)
 
 
 def require_count(name: str, value: Any, least: int, most: float = np.inf) -> None:

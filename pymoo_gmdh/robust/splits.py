@@ -1,35 +1,30 @@
 """Splits of a table's rows into training and check sets."""
 
+import warnings
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Data, Ints
-from ..memory import require_memory
 from ..network.dataset import Dataset
-from .monte_carlo import Fold
 
 Split = tuple[Ints, Ints]
-
-
-def make_folds(
-    table: Dataset, cv: Any, groups: Data, seed: int | None
-) -> tuple[list[Split], list[Fold]]:
-    """The row numbers of each split, and those rows."""
-    splits = make_splits(table, cv, groups, seed)
-    require_memory(40 * len(splits) * table.X.size, f"{len(splits)} splits of the table")
-    return splits, [(table.rows(train), table.rows(check)) for train, check in splits]
 
 
 def make_splits(table: Dataset, cv: Any, groups: Data, seed: int | None) -> list[Split]:
     """`cv` is a number of shuffled folds, a scikit-learn splitter, or the splits themselves."""
     labels = group_labels(groups, len(table))
     if isinstance(cv, Integral):
-        return _shuffled_folds(labels, int(cv), seed)
+        return shuffled_folds(labels, int(cv), seed)
+    if isinstance(cv, str) or not (hasattr(cv, "split") or np.iterable(cv)):
+        raise ValueError(f"cv must be a number of folds, a splitter or a list of splits: {cv!r}")
+    if hasattr(cv, "split"):
+        with warnings.catch_warnings():  # "groups is ignored": the check below is stricter
+            warnings.filterwarnings("ignore", "The groups parameter is ignored")
+            cv = list(cv.split(table.X, table.y, None if groups is None else labels))
     rows = np.arange(len(table))
-    given = cv.split(table.X, table.y, None if groups is None else labels) if _splits(cv) else cv
-    splits = [(rows[train], rows[check]) for train, check in given]
+    splits = [(rows[train], rows[check]) for train, check in cv]
     if not splits:
         raise ValueError("cv gave no splits")
     if any(np.isin(labels[check], labels[train]).any() for train, check in splits):
@@ -42,6 +37,29 @@ def make_splits(table: Dataset, cv: Any, groups: Data, seed: int | None) -> list
     return splits
 
 
+def shuffled_folds(labels: Ints, n_folds: int, seed: int | None) -> list[Split]:
+    """Deal the groups at random into folds: as many as asked for, or one for each group."""
+    groups, labels = np.unique(labels, return_inverse=True)
+    if n_folds < 2 or len(groups) < 2:
+        raise ValueError(
+            f"splitting needs at least 2 folds and 2 groups, not {n_folds} and {len(groups)}"
+        )
+    fold = np.random.default_rng(seed).permutation(len(groups))[labels] % n_folds
+    return [
+        (np.flatnonzero(fold != k), np.flatnonzero(fold == k))
+        for k in range(min(n_folds, len(groups)))
+    ]
+
+
+def restrict(splits: list[Split], rows: Ints, n_rows: int) -> list[Split]:
+    """The splits as they fall on some of the table's rows, less any with an empty side."""
+    place = np.full(n_rows, -1)
+    place[rows] = np.arange(len(rows))
+    moved = ((place[train], place[check]) for train, check in splits)
+    kept = ((train[train >= 0], check[check >= 0]) for train, check in moved)
+    return [(train, check) for train, check in kept if len(train) and len(check)]
+
+
 def group_labels(groups: Data, n_rows: int) -> Ints:
     """Groups as numbers from 0. Without groups, each row is its own."""
     if groups is None:
@@ -49,27 +67,6 @@ def group_labels(groups: Data, n_rows: int) -> Ints:
     labels = np.asarray(groups)
     if labels.shape != (n_rows,):
         raise ValueError(f"groups needs one label for each of {n_rows} rows, not {labels.shape}")
-    return np.unique(labels.astype(str) if labels.dtype == object else labels, return_inverse=True)[
-        1
-    ]
-
-
-def _splits(cv: Any) -> bool:
-    if isinstance(cv, str) or not (hasattr(cv, "split") or np.iterable(cv)):
-        raise ValueError(
-            f"cv must be a number of folds, a splitter or a list of splits, not {cv!r}"
-        )
-    return hasattr(cv, "split")
-
-
-def _shuffled_folds(labels: Ints, n_folds: int, seed: int | None) -> list[Split]:
-    from sklearn.model_selection import GroupKFold
-
-    n_groups = labels.max() + 1
-    if n_groups < 2:
-        raise ValueError(
-            "the rows must form at least 2 groups, to train on one and check on another"
-        )
-    state = np.random.RandomState(np.random.MT19937(seed))
-    splitter = GroupKFold(min(n_folds, n_groups), shuffle=True, random_state=state)
-    return list(splitter.split(labels, groups=labels))
+    if labels.dtype == object:
+        labels = labels.astype(str)
+    return np.unique(labels, return_inverse=True)[1]

@@ -97,31 +97,36 @@ class Noise:
         shape = (len(columns), n_tables, columns.shape[1])
         if self.exact:
             return np.broadcast_to(columns[:, None], shape)
+        return perturb(columns, self.errors, self.normal_scores(shape, rng))
+
+    def normal_scores(self, shape: tuple[int, int, int], rng: np.random.Generator) -> Floats:
+        """Standard normal values (columns, tables, rows), with the columns' correlation."""
         if self.latin:
-            strata = rng.permuted(np.broadcast_to(np.arange(n_tables)[:, None], shape), axis=1)
-            tables = ndtri(((strata + rng.random(shape)) / n_tables).clip(_TAIL, 1 - _TAIL))
+            strata = rng.permuted(np.broadcast_to(np.arange(shape[1])[:, None], shape), axis=1)
+            scores = ndtri(((strata + rng.random(shape)) / shape[1]).clip(_TAIL, 1 - _TAIL))
         else:
-            tables = rng.standard_normal(shape)
-        if self.mixing is not None:
-            tables = np.einsum("jk,ktn->jtn", self.mixing[: len(columns)], tables)
-        for table, measured, error in zip(tables, columns, self.errors, strict=True):
-            if error is None:
-                table[:] = measured
-            else:
-                size = measured if isinstance(error, Relative) else 1.0
-                np.add(measured, size * error.errors(table), out=table)
-        return tables
+            scores = rng.standard_normal(shape)
+        return scores if self.mixing is None else np.einsum("jk,ktn->jtn", self.mixing, scores)
 
     def copies(self, data: Dataset, count: int, rng: np.random.Generator) -> Dataset:
         """The table `count` times over, with noisy inputs. Noise in y would only blur the fit."""
         require_memory(48 * count * data.X.size, f"{count} noisy copies of the table")
-        tables = self.draw(data.stacked(), count, rng)
+        tables = replace(self, latin=True).draw(data.stacked(), count, rng)
         return replace(
             data,
             X=tables[:-1].reshape(len(tables) - 1, -1).T,
             y=np.tile(data.y, count),
-            weights=np.tile(data.weights, count),
+            weights=np.tile(data.weights / count, count),
         )
+
+
+def perturb(columns: Floats, errors: Sequence[_Error | None], scores: Floats) -> Floats:
+    """Tables (columns, tables, rows) in which each column has its error, at these scores."""
+    tables = np.empty((len(columns), scores.shape[1], columns.shape[1]))
+    for table, measured, error, score in zip(tables, columns, errors, scores, strict=True):
+        size = measured if isinstance(error, Relative) else 1.0
+        np.add(measured, size * error.errors(score) if error else 0.0, out=table)
+    return tables
 
 
 def _is_distribution(value: Any) -> bool:

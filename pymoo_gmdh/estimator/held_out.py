@@ -1,0 +1,101 @@
+"""Honest errors: the whole design is repeated, and judged on rows that it never saw."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from ..arrays import Floats, Ints
+from ..network.intervals import Calibration
+from ..parallel import Cluster, Threads
+from ..robust.splits import Split, shuffled_folds
+from ..robust.uncertainty import Noise
+from .design import design
+from .job import Job
+from .search import Monitor
+
+LEAST_ROWS = 13  # so that each fold leaves enough to design on
+N_FOLDS = 5
+MOST_FOLDS = 10  # a user's splits serve as the outer ones if there are no more than this
+LARGE = 5000  # groups (or rows) from which one holdout is precise enough
+NOISY_ROWS = 10_000  # the held-out rows are drawn with noise until there are this many
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """For each held-out row: its number, its weight, its target, and two models' predictions.
+
+    `linear` is cross-validated ridge regression. `noisy` has the columns (prediction, target,
+    weight) for those rows with the stated noise on their inputs, and is empty if none is stated.
+    """
+
+    rows: Ints
+    weights: Floats
+    measured: Floats
+    predicted: Floats
+    linear: Floats
+    noisy: Floats
+    n_folds: int
+
+    @property
+    def rmse(self) -> float:
+        return _rmse(self.predicted, self.measured, self.weights)
+
+    @property
+    def linear_rmse(self) -> float:
+        return _rmse(self.linear, self.measured, self.weights)
+
+    @property
+    def noisy_rmse(self) -> float | None:
+        return _rmse(*self.noisy.T) if len(self.noisy) else None
+
+    def calibration(self, noisy_inputs: bool) -> Calibration:
+        """Intervals for rows like the table's, or for rows with the stated noise added."""
+        if noisy_inputs:
+            return Calibration.of(self.noisy[:, 0], self.noisy[:, 1])
+        return Calibration.of(self.predicted, self.measured)
+
+
+def outer_splits(job: Job, own_splits: bool) -> list[Split]:
+    job.table.require_rows(LEAST_ROWS, "holding rows out for intervals")
+    if (n_groups := len(np.unique(job.labels))) < 3:
+        raise ValueError("holding groups out for intervals needs at least 3 groups")
+    if own_splits and len(job.splits) <= MOST_FOLDS:
+        return job.splits
+    splits = shuffled_folds(job.labels, N_FOLDS, job.seed + 1)
+    return splits[:1] if n_groups >= LARGE else splits
+
+
+def hold_out(
+    job: Job, splits: list[Split], workers: Threads | Cluster, monitors: list[Monitor | None]
+) -> HeldOut:
+    if len(splits) > 1:
+        job = replace(job, n_jobs=None)  # the folds take the threads
+    folds = workers.map(_fold, job, zip(splits, monitors, strict=True))
+    rows = np.concatenate([check for _, check in splits])
+    predicted, linear, noisy = map(np.concatenate, zip(*folds, strict=True))
+    table = job.table
+    return HeldOut(rows, table.weights[rows], table.y[rows], predicted, linear, noisy, len(splits))
+
+
+def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Floats, Floats, Floats]:
+    (train, check), monitor = task
+    inner, unseen = job.on(train), job.table.rows(check)
+    network = design(inner, monitor).front.choice.network
+    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-4, 3, 15)))
+    seen = inner.table.rows(slice(None, None, len(train) // 100_000 + 1))  # ample for a plane
+    ridge.fit(seen.X, seen.y, ridgecv__sample_weight=seen.weights)
+
+    noise, noisy = Noise.of(job.noise, unseen.columns), np.empty((0, 3))
+    if not noise.exact:
+        rng = np.random.default_rng([job.seed, check[0]])
+        count = max(NOISY_ROWS // len(job.table), 1)
+        copies = noise.copies(unseen, count, rng)
+        noisy = np.column_stack([network.predict(copies.X), copies.y, copies.weights])
+    return network.predict(unseen.X), ridge.predict(unseen.X), noisy
+
+
+def _rmse(predicted: Floats, measured: Floats, weights: Floats) -> float:
+    return float(np.sqrt(np.average((predicted - measured) ** 2, weights=weights)))

@@ -1,0 +1,43 @@
+"""What one design is asked to do."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from pymoo.core.algorithm import Algorithm
+
+from ..arrays import Ints
+from ..network.dataset import Dataset
+from ..robust.splits import Split, restrict, shuffled_folds
+
+LEAST_ROWS = 10
+N_FOLDS = 10
+
+
+@dataclass(frozen=True)
+class Job:
+    """A table, its rows' group `labels` and its splits, with `GMDHRegressor`'s parameters."""
+
+    table: Dataset
+    labels: Ints
+    splits: list[Split]
+    seed: int
+    noise: Any
+    noisy_inputs: bool
+    max_neurons: int | None
+    max_time: float | None
+    effort: float
+    algorithm: Algorithm | None
+    n_jobs: int | None
+    checkpoint: str | PathLike[str] | None
+
+    def on(self, rows: Ints) -> "Job":
+        """The same job on some of the rows, whose weights then average 1."""
+        table, labels = self.table.rows(rows), self.labels[rows]
+        table.require_rows(LEAST_ROWS, "designing a network")
+        splits = restrict(self.splits, rows, len(self.table))
+        if len(splits) < 2:  # too little is left of the user's splits to give a variance
+            splits = shuffled_folds(labels, N_FOLDS, self.seed)
+        table = replace(table, weights=table.weights / np.mean(table.weights))
+        return replace(self, table=table, labels=labels, splits=splits)

@@ -1,0 +1,195 @@
+"""The scikit-learn estimator."""
+
+from dataclasses import replace
+from numbers import Integral, Real
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from pymoo.core.algorithm import Algorithm
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import check_array, check_random_state, check_scalar, column_or_1d
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from ..arrays import Bools, Data, Floats
+from ..network import GMDHNetwork
+from ..network.dataset import Dataset
+from ..parallel import Cluster, Threads
+from ..robust import sensitivity
+from ..robust.splits import group_labels, make_splits
+from ..robust.uncertainty import Noise
+from .design import design
+from .held_out import hold_out, outer_splits
+from .job import LEAST_ROWS, N_FOLDS, Job
+from .progress import Progress
+from .search import Monitor
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class GMDHRegressor(RegressorMixin, BaseEstimator):
+    """One trustworthy formula from one table.
+
+    >>> X = np.random.default_rng(0).random((60, 3))
+    >>> model = GMDHRegressor(random_state=0).fit(X, 3 + 2 * X[:, 0] - X[:, 1])
+    >>> model.predict([[3, 3, 3]]).round(3)
+    array([6.])
+
+    Parameters:
+
+    - `noise`: the uncertainty of the table's columns, in any form that `Uncertainty` lists. It
+      drives the objectives and the choice of model. None invents none.
+    - `noisy_inputs`: fit for future inputs that carry this noise on top of the table's own.
+    - `intervals`: repeat the whole search on outer folds, for `held_out_` and `predict_interval`.
+    - `cv`: a number of folds, a scikit-learn splitter or a list of splits.
+    - `max_neurons`, `max_time`: caps on the network's size, and on each design's seconds.
+    - `effort`: multiplies the number of networks that are tried.
+    - `algorithm`: a pymoo algorithm for the search over neuron-wise fits.
+    - `n_jobs`, `cluster`: threads, and a Dask `Cluster` for the outer folds.
+    - `checkpoint`: a folder in which searches are saved, and from which they resume.
+    - `random_state`: the seed.
+
+    Attributes after `fit`:
+
+    - `network_`: the active `GMDHNetwork`, which is row `selected_` of the front.
+    - `front_`, `networks_`: the non-dominated models as a DataFrame, and as networks. The
+      front's errors guided the search, so they are optimistic.
+    - `reason_`: why the recommended model is recommended.
+    - `held_out_`: with `intervals`, its `rmse`, `linear_rmse` and `noisy_rmse` on unseen rows.
+    - `tradeoff_`: with `noise`, what stating it cost and gained.
+    - `history_`: the mean PE of each refined network, in the order of evaluation.
+    """
+
+    def __init__(
+        self,
+        noise: Any = None,
+        *,
+        noisy_inputs: bool = False,
+        intervals: bool = False,
+        cv: Any = N_FOLDS,
+        max_neurons: int | None = None,
+        max_time: float | None = None,
+        effort: float = 1.0,
+        algorithm: Algorithm | None = None,
+        n_jobs: int | None = None,
+        cluster: Cluster | None = None,
+        checkpoint: str | PathLike[str] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.noise = noise
+        self.noisy_inputs = noisy_inputs
+        self.intervals = intervals
+        self.cv = cv
+        self.max_neurons = max_neurons
+        self.max_time = max_time
+        self.effort = effort
+        self.algorithm = algorithm
+        self.n_jobs = n_jobs
+        self.cluster = cluster
+        self.checkpoint = checkpoint
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        groups: Data = None,
+        monitor: Monitor | None = None,
+    ) -> "GMDHRegressor":
+        """Design a front and pick a model. Rows of one group never sit on both sides of a split.
+
+        `monitor` is called with the share of the work done. If it returns True, the fit ends
+        with the best front so far, and without `held_out_`, intervals or `tradeoff_`.
+        """
+        job = self._job(X, y, sample_weight, groups)
+        outer = outer_splits(job, not isinstance(self.cv, Integral)) if self.intervals else []
+        progress = Progress(monitor, n_parts=1 + (job.noise is not None) + len(outer))
+        found = design(job, progress.part())
+        front, calibration = found.front, None
+
+        self.tradeoff_ = self.held_out_ = None
+        if job.noise is not None and not progress.stopped:
+            compared = found.tradeoff(job, progress.part())
+            self.tradeoff_ = None if progress.stopped else compared
+        if outer and not progress.stopped:
+            monitors = [None if self.cluster else progress.part() for _ in outer]
+            held_out = hold_out(job, outer, self.cluster or Threads(self.n_jobs), monitors)
+            if not progress.stopped:
+                self.held_out_, calibration = held_out, held_out.calibration(self.noisy_inputs)
+        progress.finish()
+
+        self.networks_ = front.calibrated(calibration) if calibration else front.networks
+        self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
+        return self.select(front.recommended)
+
+    def select(self, model: int | str) -> "GMDHRegressor":
+        """Make a row of `front_`, or the design point "A", "B", "C" or "D", the active network."""
+        check_is_fitted(self)
+        rows = {point: row for row, points in enumerate(self.front_["point"]) for point in points}
+        row = rows.get(model, model)
+        if not isinstance(row, Integral) or not 0 <= int(row) < len(self.networks_):
+            raise ValueError(
+                f"model must be A, B, C, D or a row from 0 to {len(self.networks_) - 1}, "
+                f"not {model!r}"
+            )
+        self.selected_ = int(row)
+        self.network_: GMDHNetwork = self.networks_[self.selected_]
+        return self
+
+    def predict(self, X: Data) -> Floats:
+        """The active network's prediction for each row."""
+        X = self._inputs(X)
+        return self.network_.predict(X)
+
+    def predict_interval(self, X: Data, level: float = 0.9) -> tuple[Floats, Floats]:
+        """Lower and upper limits that should hold the share `level` of new measurements."""
+        X = self._inputs(X)
+        return self.network_.predict_interval(X, level)
+
+    def predict_spread(self, X: Data, noise: Any = None) -> Floats:
+        """Each prediction's standard deviation if its inputs have this noise, or the fit's."""
+        X = self._inputs(X)
+        return sensitivity.spread(self.network_, X, self.noise if noise is None else noise)
+
+    def out_of_range(self, X: Data) -> Bools:
+        """For each row, whether an input that the network uses is outside the fitted range."""
+        X = self._inputs(X)
+        return self.network_.out_of_range(X)
+
+    def contributions(self, X: Data, noise: Any = None) -> "pd.DataFrame":
+        """Each input's share of the predictions' variation over X, and of that from noise."""
+        X = self._inputs(X)
+        return sensitivity.contributions(self.network_, X, self.noise if noise is None else noise)
+
+    def _inputs(self, X: Data, reset: bool = False) -> Data:
+        """Apply scikit-learn's rules. NaN is left for `Dataset`, which names its column and row."""
+        if not reset:
+            check_is_fitted(self)
+        if hasattr(X, "columns"):
+            return validate_data(self, X, reset=reset, skip_check_array=True)
+        return validate_data(self, X, reset=reset, ensure_all_finite=False)
+
+    def _job(self, X: Data, y: Data, sample_weight: Data, groups: Data) -> Job:
+        X = self._inputs(X, reset=True)
+        if y is None:
+            raise ValueError("GMDHRegressor requires y to be passed, but the target y is None")
+        if not hasattr(y, "iloc"):
+            y = column_or_1d(check_array(y, ensure_2d=False, ensure_all_finite=False), warn=True)
+        table = Dataset.of(X, y, sample_weight)
+        table.require_rows(LEAST_ROWS, "designing a network")
+        check_scalar(self.effort, "effort", Real, min_val=0, include_boundaries="neither")
+        if self.max_time is not None:
+            check_scalar(self.max_time, "max_time", Real, min_val=0, include_boundaries="neither")
+        if self.checkpoint is not None and not isinstance(self.random_state, Integral):
+            raise ValueError("checkpoint needs a whole number as random_state, to resume with")
+        seed = int(check_random_state(self.random_state).randint(2**31))
+        splits = make_splits(table, self.cv, groups, seed)
+        if len(splits) < 2:
+            raise ValueError("cv must give at least 2 splits, as the objectives include variances")
+        shared = {name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)}
+        job = Job(table, group_labels(groups, len(table)), splits, seed, **shared)
+        if Noise.of(self.noise, table.columns).exact:
+            job = replace(job, noise=None)
+        return job.on(np.flatnonzero(table.weights))

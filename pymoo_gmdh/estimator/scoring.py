@@ -1,0 +1,80 @@
+"""Refining a structure, and scoring the result on splits of the rows and on noisy tables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from ..network import GMDHNetwork
+from ..network.model import fit_tree
+from ..network.refinement import JointFit
+from ..network.structure import Tree
+from ..robust.problems import moments
+from ..robust.uncertainty import Noise
+from .job import Job
+
+N_TABLES = 16  # noisy tables, each scored on every split
+ITERATIONS = 13  # enough to rank structures; the few that are kept get more
+COPY_ROWS = 2000  # noisy copies make up about this many rows
+OPTIMISM = 1.5  # searching fits the check rows too: log error rises by this × freedom / rows
+
+# A summary's entries. `te` and `pe` are on the measured rows, and the first four on all draws.
+# The merit is the mean PE, raised to allow for optimism.
+SUMMARY = ("mean_te", "mean_pe", "var_te", "var_pe", "te", "pe", "coefficients", "merit")
+OBJECTIVES, NOISE_FREE = slice(0, 4), slice(4, 6)
+MEAN_PE, PE, SIZE, MERIT = 1, 5, 6, 7
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A refined network and its scores. `losses` splits its merit among the rows."""
+
+    fit: JointFit
+    network: GMDHNetwork
+    summary: Floats
+    losses: Floats
+
+    @property
+    def merit(self) -> float:
+        return self.summary[MERIT]
+
+
+class Scorer:
+    """Each split's refit is linearised, so scoring a network costs far less than refining it."""
+
+    def __init__(self, job: Job) -> None:
+        self.table = table = job.table
+        self.noise = noise = Noise.of(job.noise, table.columns)
+        rng = np.random.default_rng(job.seed)
+        self.measured = table.stacked()[:, None]
+        self.noisy = None if noise.exact else noise.draw(table.stacked(), N_TABLES, rng)
+        self.rows = table  # those that networks are fitted to
+        if job.noisy_inputs:
+            self.rows = noise.copies(table, max(COPY_ROWS // len(table), 2), rng)
+
+        self.shares = np.zeros((2, len(job.splits), len(table)))  # of each side of each split
+        for number, split in enumerate(job.splits):
+            for side, rows in enumerate(split):
+                self.shares[side, number, rows] = table.weights[rows] / table.weights[rows].sum()
+
+    def refine(self, tree: Tree, neuron: str, origins: Floats) -> Candidate:
+        network = fit_tree(tree, self.rows, neuron, True, origins)
+        fit = JointFit.start(network, self.rows).improve(self.rows, ITERATIONS)
+        return self.score(fit, fit.bounded_on(self.rows))
+
+    def score(self, fit: JointFit, network: GMDHNetwork, on_copies: bool = True) -> Candidate:
+        """Unless `on_copies`, the network was fitted to the measured rows whatever the job says."""
+        rows, n_splits = self.rows if on_copies else self.table, self.shares.shape[1]
+        n_copies = len(rows) // len(self.table)
+        left_out = [np.flatnonzero(mask) for mask in np.tile(self.shares[0] == 0, n_copies)]
+        shifts = fit.shifts(rows, left_out).reshape(n_splits, n_copies, -1)
+        shifts = shifts.mean(axis=1, keepdims=True)
+        measured = drawn = (network.residuals(self.measured) - shifts) ** 2  # splits, tables, rows
+        if self.noisy is not None:
+            drawn = (network.residuals(self.noisy) - shifts) ** 2
+        errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
+        noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
+        optimism = np.exp(OPTIMISM * fit.freedom / len(self.table))
+        losses = np.einsum("stn,sn->n", drawn, self.shares[1]) * optimism / errors.shape[2]
+        summary = np.array([*moments(errors)[0], *noise_free, network.n_coefficients, losses.sum()])
+        return Candidate(fit, network, summary, losses)

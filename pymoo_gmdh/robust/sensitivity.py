@@ -1,0 +1,67 @@
+"""How a network's predictions respond to its inputs, and to their noise."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..arrays import Data, Floats
+from ..network import GMDHNetwork
+from .monte_carlo import BLOCK_VALUES
+from .uncertainty import Noise, perturb
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+N_DRAWS = 500  # Latin hypercube draws for each row: about 1% error in a spread
+MOST_ROWS = 200  # evenly spaced rows, over which the contributions of noise are averaged
+N_PAIRS = 20_000  # of rows that trade one input's values
+
+
+def spread(network: GMDHNetwork, X: Data, noise: Any, seed: int = 0) -> Floats:
+    """The standard deviation of each row's prediction when its inputs have this noise."""
+    stated = Noise.of(noise, network.columns)
+    if noise is None:
+        raise ValueError("state the inputs' noise, such as noise='5%'")
+    return np.sqrt(_variances(network, network.columns.read(X, network.used_inputs), stated, seed))
+
+
+def contributions(
+    network: GMDHNetwork, X: Data, noise: Any = None, seed: int = 0
+) -> "pd.DataFrame":
+    """Shares for each input, which sum to one in each column.
+
+    `effect` is from the mean squared change in prediction when the input takes another row's
+    value. `noise` is from the variance of the predictions when only that input is noisy.
+    """
+    import pandas as pd
+
+    used, rng = network.columns.read(X, network.used_inputs), np.random.default_rng(seed)
+    rows, others = used[rng.integers(0, len(used), (2, N_PAIRS))]
+    before = network.predict_used(rows)
+    changed = (np.where(swap, others, rows) for swap in np.eye(used.shape[1], dtype=bool))
+    sizes = {"effect": [np.mean((network.predict_used(row) - before) ** 2) for row in changed]}
+    if noise is not None:
+        stated, some = Noise.of(noise, network.columns), used[:: len(used) // MOST_ROWS + 1]
+        alone = (stated.only([j]) for j in network.used_inputs)
+        sizes["noise"] = [_variances(network, some, one, seed).mean() for one in alone]
+    table = pd.DataFrame(sizes, index=list(network.input_names))
+    return (table / table.sum().replace(0, 1)).reindex(list(network.columns.inputs), fill_value=0.0)
+
+
+def _variances(network: GMDHNetwork, used: Floats, noise: Noise, seed: int) -> Floats:
+    """All rows get the same draws, so a row's result does not depend on the others."""
+    noise = replace(noise, latin=True)
+    scores = noise.normal_scores((len(noise.errors), N_DRAWS, 1), np.random.default_rng(seed))
+    errors = [noise.errors[j] for j in network.used_inputs]
+
+    def chunks() -> Iterator[Floats]:
+        step = max(BLOCK_VALUES // (N_DRAWS * used.shape[1]), 1)
+        for start in range(0, len(used), step):
+            columns = used[start : start + step].T
+            tables = perturb(columns, errors, scores[list(network.used_inputs)])
+            predictions = network.predict_used(tables.reshape(len(tables), -1).T)
+            yield predictions.reshape(N_DRAWS, -1).var(axis=0, ddof=1)
+
+    return np.concatenate([np.empty(0), *chunks()])
