@@ -11,6 +11,7 @@ SOURCES = {
     "mutation": 0.001,
     "crossover": 0.001,
 }
+FLOOR = 0.4
 MEMORY = 0.995  # for each evaluation, so the rates span about two hundred
 DAMPING = 20  # trials added to each source's own, so that one lucky string wins no whole batch
 
@@ -33,6 +34,8 @@ class Allocation:
         """The source of each of `count` strings, in the order of SOURCES."""
         names = list(SOURCES)
         rates = self.advances / (self.trials + DAMPING) + list(SOURCES.values())
-        rates[names.index("random")] = SOURCES["random"] * ignorance
+        error, fade = ignorance
+        floor = min(FLOOR, 3 * error) * fade
+        rates[0] = max(SOURCES["random"] * error**2 * fade, rates[1:].sum() * floor / (1 - floor))
         evenly = (np.arange(count) + rng.random()) / count
         return [names[k] for k in np.searchsorted(np.cumsum(rates)[:-1] / rates.sum(), evenly)]

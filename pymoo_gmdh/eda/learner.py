@@ -7,7 +7,7 @@ from threadpoolctl import ThreadpoolController
 
 from .archive import Archive
 from .insertion import Landscape
-from .model import Model, Scale, is_skewed
+from .model import Model, Scale, needs_ranks
 from .ranking import Evaluations
 from .surrogate import Growth
 from .terms import Strings
@@ -16,7 +16,7 @@ LEAST_ROWS = 20
 RANDOM_SAMPLE = 300  # recent random strings that show each output's spread and skew
 CHECK_MEMORY = 0.97  # for each random string, so the check error spans about thirty
 LEAST_IGNORANCE = 0.001  # a trickle of random strings exposes a model that only seems exact
-FADE = 0.4  # share of the archive's capacity at which random strings have lost half their appeal
+FADE = 0.35  # share of the archive's capacity at which random strings have lost half their appeal
 
 # Work is in nominal microseconds.
 WORK_PER_EVALUATION = 280.0  # for up to 100 bits, and in proportion for more
@@ -34,18 +34,24 @@ class Learner:
         self.model: Model | None = None
         self.check_error = 1.0
         self.credit = 0.0
+        self.n_random = 0
 
     @property
     def ignorance(self) -> float:
         """How much more random strings may teach: 1 at first, and little once they are predicted."""
-        fade = 1 / (1 + (self.archive.filling / FADE) ** 4)
-        return max(self.check_error**2, LEAST_IGNORANCE) * fade
+        fade = 1 / (
+            1
+            + (self.n_random / self.archive.capacity / FADE) ** 4
+            + (self.archive.filling / 1.5) ** 4
+        )
+        return max(self.check_error, LEAST_IGNORANCE), fade
 
     def observe(self, rows: Evaluations, is_random: np.ndarray) -> None:
         """Take in a batch. Its random strings first serve as the model's check set."""
         if is_random.any():
             self._check(rows[is_random])
         self.archive.add(rows)
+        self.n_random += is_random.sum()
         # Once the archive is full, each evaluation changes less of it, and earns less work.
         rate = WORK_PER_EVALUATION * max(self.n_bits / 100, 1) / (1 + self.archive.filling**2)
         self.credit = min(self.credit + rate * len(rows), rate * self.archive.n_added / 4)
@@ -63,7 +69,9 @@ class Learner:
         allowance = (self.credit + OVERDRAFT * len(rows)) / len(outputs)
         surrogates, scales = [], []
         for k, values in enumerate(outputs):
-            scales.append(Scale.of(values, by_rank=k < n_objectives and is_skewed(sample[k])))
+            scales.append(
+                Scale.of(values, by_rank=k < n_objectives and needs_ranks(values, sample[k]))
+            )
             last = self.model.surrogates[k] if self.model else None
             growth = Growth(strings, scales[k](values), last)
             surrogates.append(growth.run(allowance, rng))

@@ -10,6 +10,7 @@ from .ranking import Evaluations, ranks
 from .surrogate import Surrogate
 
 MAX_SKEW = 1.5  # past it, a few strings would own a least-squares fit
+MAX_BAD_TAIL = 4.0  # the same for the worst value's distance from the middle, over the best's
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,17 @@ class Model:
         return np.concatenate(coefficients), np.array(intercepts)
 
 
-def is_skewed(values: np.ndarray) -> bool:
-    """Whether the finite values have so long a tail that their ranks make the better target."""
-    values = values[np.isfinite(values)]
-    return len(values) > 2 and abs(np.mean(_standardised(values) ** 3)) > MAX_SKEW
+def needs_ranks(values: np.ndarray, of_random_strings: np.ndarray) -> bool:
+    """Whether an objective has so long a tail that its ranks make the better target.
+
+    Ranks spoil an additive objective, so the search's own tail of good values is no reason.
+    """
+    values, sample = (array[np.isfinite(array)] for array in (values, of_random_strings))
+    if len(values) < 3 or len(sample) < 3:
+        return False
+    middle = np.median(sample)
+    lopsided = (values.max() - middle) / MAX_BAD_TAIL > middle - values.min()
+    return lopsided or abs(np.mean(_standardised(sample) ** 3)) > MAX_SKEW
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:
