@@ -150,7 +150,7 @@ def test_names_are_tidied_and_made_distinct(read):
 
 def test_notes_say_what_was_read_and_skipped(read):
     table = read("Site A\n\ndepth,w,Su\n(m),,(kPa)\n" + BODY + "Total,1,2\n")
-    assert [column.unit for column in table.columns] == ["(m)", "", "(kPa)"]
+    assert [column.unit for column in table.columns] == ["m", "", "kPa"]
     assert table.notes == [
         "Read 3 rows and 3 columns from table.csv (comma-separated ascii text).",
         "Took the column names from line 3.",

@@ -22,7 +22,7 @@ class Column:
     """One column's data rows."""
 
     name: str  # as typed, on one line, and distinct within the table
-    unit: str  # from the units row, or ""
+    unit: str  # from the units row, without its brackets, or ""
     named: bool  # False if `name` was made up
     values: np.ndarray  # floats, NaN where a cell is not a number
     words: np.ndarray  # True where a cell is neither a number nor a mark for a missing value

@@ -1,0 +1,168 @@
+"""The commands and their options. Each imports its work when run, so `--help` is quick."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .console import Program
+
+PATH = click.Path(path_type=Path)
+POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+FORMATS = ("text", "python", "c", "latex", "excel", "json")
+
+
+def _together(*options: Callable) -> Callable:
+    def decorate(command: Callable) -> Callable:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return decorate
+
+
+reading_options = _together(
+    click.option("--sheet", metavar="NAME", help="The workbook's sheet."),
+    click.option("--header", type=int, metavar="LINE", help="The line of the names; 0 for none."),
+    click.option("--decimal", metavar="MARK", help="point or comma."),
+    click.option("--separator", metavar="NAME", help="comma, semicolon, tab, bar or space."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1251."),
+)
+search_options = _together(
+    click.option("--out", type=PATH, metavar="DIR", help="The results' folder [a new gmdh-TABLE]."),
+    click.option("--overwrite", is_flag=True, help="Replace earlier results in that folder."),
+    click.option(
+        "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The random seed [0]."
+    ),
+    click.option("--effort", type=POSITIVE, default=1.0, help="Multiplies the networks tried [1]."),
+    click.option(
+        "--intervals/--no-intervals",
+        default=True,
+        help="Repeat the search on 5 outer folds, for an honest error and for intervals [on].",
+    ),
+    click.option("--jobs", type=int, default=1, metavar="N", help="Threads; -1 for all cores [1]."),
+)
+model_options = _together(
+    click.argument("model", type=PATH),
+    click.option(
+        "--pick", metavar="ROW", help="Another model of the front: its number, or A to D."
+    ),
+    click.option("--out", type=PATH, metavar="FILE", help="A file, in place of standard output."),
+    click.option("--overwrite", is_flag=True, help="Replace that file if it exists."),
+)
+
+
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pymoo-gmdh")
+def main() -> None:
+    """From a table of measurements to a robust formula.
+
+    \b
+      pymoo-gmdh fit clay.xlsx --target Su --noise 10%
+      pymoo-gmdh predict gmdh-clay new-samples.csv
+      pymoo-gmdh export gmdh-clay --format excel
+    """
+
+
+@main.command()
+@click.argument("table", type=PATH)
+@click.option("--target", required=True, metavar="NAME", help="The column to predict.")
+@click.option(
+    "--inputs",
+    multiple=True,
+    metavar="NAME,...",
+    help="The columns to predict from [all that look like measurements].",
+)
+@click.option("--group", metavar="NAME", help="Rows alike in this column are held out together.")
+@click.option(
+    "--noise",
+    multiple=True,
+    metavar="[NAME=]SIZE",
+    help="A standard deviation: 10% for every column, w=5% of each value, or N60=2 in the "
+    "column's own unit. May be repeated.",
+)
+@click.option(
+    "--noisy-inputs", is_flag=True, help="Future inputs carry this noise on top of the table's."
+)
+@search_options
+@click.option("--max-neurons", type=click.IntRange(1), metavar="N", help="Cap the formula's size.")
+@click.option("--max-time", type=POSITIVE, metavar="SECONDS", help="Cap each search's time.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run the outer folds on this Dask cluster.")
+@click.option("--checkpoint", type=PATH, metavar="DIR", help="Save searches here, and resume them.")
+@reading_options
+def fit(table: Path, **options: Any) -> None:
+    """Design a front of formulas for TABLE, and recommend one.
+
+    TABLE is delimited text or a workbook. The results are model.json, front.json, front.csv and
+    report.html. Ctrl-C keeps the best front so far.
+    """
+    from .fitting import Request, fit_table
+    from .results import results_folder
+
+    source = _read(table, options)
+    with results_folder(options.pop("out"), table.stem, options.pop("overwrite")) as folder:
+        fit_table(source, table.name, Request(**options), folder)
+
+
+@main.command()
+@search_options
+def demo(out: Path | None, overwrite: bool, **options: Any) -> None:
+    """Run fit on a synthetic table of 80 clay samples, with 10% noise."""
+    from .fitting import fit_demo
+    from .results import results_folder
+
+    with results_folder(out, "demo", overwrite) as folder:
+        fit_demo(folder, **options)
+
+
+@main.command()
+@model_options
+@click.argument("table", type=PATH)
+@click.option(
+    "--level",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.9,
+    help="The share of measurements that the interval should hold [0.9].",
+)
+@reading_options
+def predict(model: Path, table: Path, pick: str | None, level: float, **options: Any) -> None:
+    """Write TABLE as CSV, with predictions, intervals and an out-of-range flag.
+
+    MODEL is a model file, or the folder that fit wrote. Columns are matched by name.
+    """
+    from .output import deliver
+    from .prediction import predict_table
+    from .results import load_model
+
+    out, overwrite = options.pop("out"), options.pop("overwrite")
+    deliver(predict_table(load_model(model, pick), _read(table, options), level), out, overwrite)
+
+
+@main.command()
+@click.option("--format", type=click.Choice(FORMATS), default="text", help="The language [text].")
+@model_options
+def export(model: Path, format: str, pick: str | None, out: Path | None, overwrite: bool) -> None:
+    """Write a model as source code, a workbook or a model file.
+
+    MODEL is a model file, or the folder that fit wrote.
+    """
+    from ..network.model_file import dumps
+    from .output import deliver, unused_path
+    from .results import load_model
+
+    network = load_model(model, pick)
+    content = dumps(network).decode() if format == "json" else network.export(format)
+    if isinstance(content, str):
+        content = f"{content.rstrip()}\n".encode()
+    elif out is None:  # a workbook is no use on a terminal
+        out = unused_path((model if model.is_dir() else model.parent) / "model", ".xlsx")
+    deliver(content, out, overwrite)
+
+
+def _read(path: Path, options: dict[str, Any]) -> Any:
+    """Read a table, taking the options for that out of `options`."""
+    from .tables import read_table
+
+    names = ("sheet", "header", "decimal", "separator", "encoding")
+    return read_table(path, **{name: options.pop(name) for name in names})

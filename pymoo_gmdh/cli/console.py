@@ -1,0 +1,57 @@
+"""Talking to the user: results on standard output, notes and one-line errors on standard error."""
+
+import io
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
+COMMAND_LINE = "pymoo_gmdh.command_line"  # the key of the arguments, as typed, in `Context.meta`
+
+
+def tell(*notes: str) -> None:
+    for note in notes:
+        click.echo(note, err=True)
+
+
+class Program(click.Group):
+    """Commands in which a user's mistake gets one line and no traceback."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # a console may lack σ
+        ctx.meta[COMMAND_LINE] = list(args)
+        with _one_line_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with _one_line_errors():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _one_line_errors() -> Iterator[None]:
+    try:
+        yield
+    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+        raise  # click ends quietly on the first, and shows the help for the second
+    except KeyboardInterrupt:
+        tell("Aborted.")
+        sys.exit(INTERRUPTED)
+    except click.UsageError as error:
+        raise click.UsageError(" ".join(error.format_message().split())) from None
+    except (ValueError, OSError, MemoryError, ImportError) as error:
+        raise click.ClickException(" ".join(_explain(error).split())) from None
+
+
+def _explain(error: Exception) -> str:
+    match error:
+        case MemoryError():
+            cause = f" ({error})" if str(error) else ""
+            return f"Out of memory{cause}: use fewer rows or inputs, or a larger machine."
+        case OSError(filename=str(path)):
+            return f"Can't use {path}: {error.strerror}. Check the path and its permissions."
+    return str(error)

@@ -1,0 +1,184 @@
+"""The work of `fit` and `demo`: from a table to a folder of results."""
+
+import platform
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..estimator import GMDHRegressor
+from ..files import write_atomically
+from ..parallel import Cluster
+from ..problems.clay import synthetic_clay
+from .console import COMMAND_LINE, INTERRUPTED, tell
+from .noise import describe_noise, parse_noise
+from .progress import Watch, watching
+from .results import REPORT, RESULTS, make_writable, save_models
+from .summary import summarise
+from .tables import Table, TrainingData, read_table, training_data
+from .tables.messages import counted, listed, quoted
+
+DEMO_TABLE = "synthetic-clay.csv"
+PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  # results rest on
+
+
+@dataclass(frozen=True)
+class Request:
+    """The options of `fit` that shape the model."""
+
+    target: str
+    seed: int
+    effort: float
+    intervals: bool
+    jobs: int
+    inputs: Sequence[str] = ()
+    group: str | None = None
+    noise: Sequence[str] = ()
+    noisy_inputs: bool = False
+    max_neurons: int | None = None
+    max_time: float | None = None
+    scheduler: str | None = None
+    checkpoint: Path | None = None
+
+
+def fit_demo(folder: Path, **options: Any) -> None:
+    path = folder / DEMO_TABLE
+    write_atomically(path, synthetic_clay().to_csv(index=False).encode())
+    tell("This table is synthetic: generated, not measured. Design nothing with its formula.")
+    fit_table(read_table(path), path.name, Request("Su", noise=["10%"], **options), folder)
+
+
+def fit_table(table: Table, source: str, request: Request, folder: Path) -> None:
+    data = training_data(table, request.target, _split(request.inputs, table), request.group)
+    target, inputs = str(data.y.name), list(data.X.columns)
+    regressor = _regressor(request, table, [*inputs, target])
+    notes = [
+        *table.notes,
+        *data.notes,
+        f"Modelled {quoted(target)} on {counted(len(data.y), 'row')} and "
+        f"{counted(len(inputs), 'input')}: {listed(inputs, quoted, 12)}.",
+        *([describe_noise(regressor.noise)] if regressor.noise else []),
+    ]
+    with _connect(request.scheduler) as cluster:
+        tell(*notes)
+        with watching() as watch:
+            caveats = _search(regressor.set_params(cluster=cluster), data, watch)
+    _attach_units(regressor, table)
+
+    settings = _settings(request)
+    save_models(regressor, settings, folder)
+    tell("")
+    click.echo("\n\n".join([summarise(regressor), *caveats, _next_steps(folder, request)]))
+    if watch.stopped:
+        sys.exit(INTERRUPTED)
+
+
+def _split(lists: Sequence[str], table: Table) -> list[str]:
+    """The names in `--inputs`, which are parted by commas unless they make up one column's."""
+    return [name for text in lists for name in ([text] if text in table.names else text.split(","))]
+
+
+def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor:
+    noise = parse_noise(request.noise, table, used)
+    if request.noisy_inputs and not noise:
+        raise ValueError("--noisy-inputs needs the noise: add --noise 10%, or your own figure.")
+    if request.scheduler and not request.intervals:
+        raise ValueError("--scheduler runs the outer folds: leave out it or --no-intervals.")
+    if request.jobs == 0:
+        raise ValueError("--jobs is a number of threads, or -1 for all cores.")
+    if request.checkpoint:
+        make_writable(request.checkpoint, "--checkpoint")
+    return GMDHRegressor(
+        noise or None,
+        noisy_inputs=request.noisy_inputs,
+        intervals=request.intervals,
+        max_neurons=request.max_neurons,
+        max_time=request.max_time,
+        effort=request.effort,
+        n_jobs=request.jobs,
+        checkpoint=request.checkpoint and request.checkpoint.resolve(),  # workers start elsewhere
+        random_state=request.seed,
+    )
+
+
+@contextmanager
+def _connect(address: str | None) -> Iterator[Cluster | None]:
+    """Reach the cluster now, and not after the first search."""
+    if address is None:
+        yield None
+        return
+    with Cluster(address) as cluster:
+        try:
+            workers = cluster.client.nthreads()
+        except (OSError, ValueError):
+            raise ValueError(
+                f"No Dask scheduler answers at {address}: start one, or check --scheduler."
+            ) from None
+        tell(f"The cluster has {counted(len(workers), 'worker')}.")
+        if not workers:
+            tell("The outer folds will wait until one joins.")
+        yield cluster
+
+
+def _search(regressor: GMDHRegressor, data: TrainingData, watch: Watch) -> list[str]:
+    """Fit, without the outer folds if the table can't spare them. Say what the result lacks."""
+    cause = "--no-intervals was given"
+    try:
+        regressor.fit(data.X, data.y, groups=data.groups, monitor=watch)
+    except ValueError as error:
+        if not regressor.intervals:
+            raise
+        cause = str(error)
+        regressor.set_params(intervals=False).fit(data.X, data.y, groups=data.groups, monitor=watch)
+    if watch.stopped:
+        cause = "Ctrl-C stopped the search, and this is the best front so far"
+    return [] if regressor.held_out_ else [f"No error on unseen rows, and no intervals: {cause}."]
+
+
+def _attach_units(regressor: GMDHRegressor, table: Table) -> None:
+    columns = regressor.network_.columns
+    used = (table.column(name) for name in (*columns.inputs, columns.target))
+    units = {column.name: column.unit for column in used if column.unit}
+    regressor.networks_ = [replace(network, units=units) for network in regressor.networks_]
+    regressor.select(regressor.selected_)
+
+
+def _settings(request: Request) -> dict[str, str]:
+    """What is needed to repeat the run."""
+    typed = click.get_current_context().meta[COMMAND_LINE]
+    return {
+        "command": shlex.join(["pymoo-gmdh", *map(click.format_filename, typed)]),
+        "seed": str(request.seed),
+        "Python": platform.python_version(),
+        **{package: version(package) for package in PACKAGES},
+    }
+
+
+def _save_report(
+    regressor: GMDHRegressor,
+    data: TrainingData,
+    title: str,
+    settings: dict[str, str],
+    notes: list[str],
+    folder: Path,
+) -> None:
+    from .report import render_report
+
+    page = render_report(regressor, data.X, data.y, title=title, settings=settings, notes=notes)
+    write_atomically(folder / REPORT, page.encode(errors="replace"))
+
+
+def _next_steps(folder: Path, request: Request) -> str:
+    model = shlex.quote(str(folder))
+    return (
+        f"Wrote {', '.join(RESULTS)} in {folder} (seed {request.seed}). Next:\n\n"
+        f"  pymoo-gmdh predict {model} TABLE\n"
+        f"  pymoo-gmdh export {model} --format excel\n"
+        f"  pymoo-gmdh export {model} --pick D"
+    )
