@@ -1,0 +1,27 @@
+"""Matplotlib pictures of fronts, networks and building blocks.
+
+Each function draws on `ax`, or on a new pyplot figure, and returns the Axes.
+"""
+
+from .blocks import plot_building_blocks, plot_linkage
+from .convergence import plot_convergence
+from .diagram import plot_network
+from .errors import plot_error_distributions, plot_predictions
+from .fronts import plot_front, plot_objectives, plot_variances
+from .inputs import plot_contributions, plot_response
+from .table import front_table
+
+__all__ = [
+    "front_table",
+    "plot_building_blocks",
+    "plot_contributions",
+    "plot_convergence",
+    "plot_error_distributions",
+    "plot_front",
+    "plot_linkage",
+    "plot_network",
+    "plot_objectives",
+    "plot_predictions",
+    "plot_response",
+    "plot_variances",
+]

@@ -1,0 +1,83 @@
+"""A network drawn layer by layer, from its inputs to its target."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from scipy.optimize import isotonic_regression
+
+from ..network import GMDHNetwork
+from . import style
+
+FILLS = {"linear": "#e4e4e4", "bilinear": "#f9e2b0", "quadratic": "#bfe0f5"}
+NEURON_AREA = 400  # square points: room for "n31", and less than a row's height
+
+Layer = dict[int, float]  # the height of each source, numbered as in `GMDHNetwork.links`
+
+
+def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
+    """The inputs that the network uses, and its neurons under their names in the formula."""
+    n_inputs = len(network.used_inputs)
+    ax = style.axes(ax, style.size_for_rows(n_inputs))
+    links = dict(enumerate(network.links.tolist(), start=n_inputs))
+    layers = _layers(links)
+
+    edges, places = [], {}
+    for x, layer in enumerate(layers[1:], start=1):
+        before = layers[x - 1]
+        for node, y in layer.items():
+            places.setdefault(node, (x, y))
+            sources = [node] if node in before else links[node]
+            edges += [[(x - 1, before[source]), (x, y)] for source in sources]
+    ax.add_collection(LineCollection(edges, color=style.GREY, linewidth=1, zorder=1))
+
+    kinds = dict(zip(links, network.kinds, strict=True))
+    for kind in dict.fromkeys(network.kinds):
+        centres = np.array([places[node] for node in links if kinds[node] == kind])
+        ax.scatter(*centres.T, NEURON_AREA, FILLS[kind], edgecolors=style.INK, clip_on=False)
+    for number, node in enumerate(links, start=1):
+        ax.text(*places[node], f"n{number}", ha="center", va="center", fontsize=7.5)
+    ax.annotate(
+        style.plain(style.with_unit(network, network.columns.target), width=16, lines=6),
+        places[max(links)],
+        xytext=(30, 0),
+        textcoords="offset points",
+        va="center",
+        fontsize="small",
+        arrowprops={"arrowstyle": "<-", "shrinkB": 10, "relpos": (0, 0.5), "color": style.INK},
+    )
+
+    style.name_rows(ax, [style.with_unit(network, network.input_names[j]) for j in layers[0]])
+    heights = [y for layer in layers for y in layer.values()]
+    ax.set(xlim=(0, len(layers) - 0.9), ylim=(max(heights) + 0.6, min(heights) - 0.6))
+    ax.set_xticks(range(1, len(layers)))
+    ax.set(xlabel=f"Layer of {' and '.join(dict.fromkeys(network.kinds))} neurons", ylabel="Input")
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def _layers(links: dict[int, list[int]]) -> list[Layer]:
+    """A value that skips a layer keeps a place in it, so that no line runs through a neuron."""
+    layers = [{node: float(y) for y, node in enumerate(_inputs_in_order(links))}]
+    waiting = dict(links)
+    while waiting:
+        last = layers[-1]
+        ready = [node for node, sources in waiting.items() if set(sources) <= set(last)]
+        wished = {node: float(np.mean([last[s] for s in waiting.pop(node)])) for node in ready}
+        wished |= {s: last[s] for sources in waiting.values() for s in sources if s in last}
+        layers.append(_spaced(wished))
+    return layers
+
+
+def _inputs_in_order(links: dict[int, list[int]]) -> list[int]:
+    """As a walk back from the output meets them, which keeps crossings few."""
+    below: dict[int, list[int]] = {}
+    for node, sources in links.items():
+        below[node] = list(dict.fromkeys(j for s in sources for j in below.get(s, [s])))
+    return below[max(links)]
+
+
+def _spaced(wished: Layer) -> Layer:
+    """The heights nearest to those wished for that are at least one apart."""
+    nodes, steps = sorted(wished, key=wished.__getitem__), np.arange(len(wished))
+    heights = isotonic_regression([wished[node] for node in nodes] - steps).x + steps
+    return dict(zip(nodes, heights.tolist(), strict=True))

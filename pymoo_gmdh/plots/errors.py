@@ -1,0 +1,97 @@
+"""How far predictions fall from measurements: row by row, and over noisy tables."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..arrays import Data, Floats
+from ..network import GMDHNetwork
+from ..network.dataset import Dataset, target_name
+from ..robust.monte_carlo import BLOCK_VALUES
+from ..robust.problems import WORST, require_count
+from ..robust.uncertainty import Noise
+from . import style
+
+SQUARE = 5.2, 5.0  # inches
+MOST_POINTS = 2000  # more only darken the cloud, and swell a vector image
+
+
+def plot_predictions(
+    measured: Data, predicted: Data, *, name: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Predicted against measured values of the target `name`. Of many rows, a sample is drawn."""
+    name = target_name(measured) if name is None else name
+    if np.size(measured) != np.size(predicted):
+        raise ValueError(f"{np.size(measured)} measurements, but {np.size(predicted)} predictions")
+    pairs = np.column_stack([np.ravel(measured), np.ravel(predicted)]).astype(float)
+    if len(pairs) > MOST_POINTS:
+        pairs = np.random.default_rng(0).choice(pairs, MOST_POINTS, replace=False)
+    ax = style.axes(ax, SQUARE)
+    ax.set_xscale(**style.scale_for(pairs))
+    ax.set_yscale(**style.scale_for(pairs))
+    ax.scatter(*pairs.T, s=14, color=style.BLUE, alpha=0.6, linewidths=0)
+    ends = [np.nanmin(pairs), np.nanmax(pairs)]
+    ax.plot(ends, ends, color=style.INK, linewidth=0.8, label="predicted = measured")
+    ax.set(xlabel=style.plain(f"Measured {name}", 48), ylabel=style.plain(f"Predicted {name}", 48))
+    ax.set_box_aspect(1)
+    ax.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
+    return ax
+
+
+def plot_error_distributions(
+    networks: Mapping[str, GMDHNetwork],
+    X: Data,
+    y: Data,
+    noise: Any,
+    *,
+    n_samples: int = 500,
+    seed: int | None = 0,
+    ax: Axes | None = None,
+) -> Axes:
+    """Each named network's RMSE over `n_samples` noisy versions of the table X, y.
+
+    A box holds the middle half of the tables and its whiskers 90%; the rest are dots. These are
+    test errors only if the rows had no part in fitting or choosing the networks.
+    """
+    require_count("the number of networks", len(networks), 1)
+    require_count("n_samples", n_samples, 2)
+    first = next(iter(networks.values()))
+    table = Dataset.of(X, y, columns=first.columns)
+    errors = _noisy_errors(list(networks.values()), table, noise, n_samples, seed)
+
+    ax = style.axes(ax, style.size_for_rows(len(networks) + 1))
+    ax.set_xscale(**style.scale_for(errors))
+    ax.boxplot(
+        errors.T,
+        positions=range(len(networks)),
+        orientation="horizontal",
+        whis=(5, 95),
+        widths=0.55,
+        manage_ticks=False,
+        patch_artist=True,
+        boxprops={"facecolor": style.PALE},
+        medianprops={"color": style.RED, "linewidth": 1.5},
+        flierprops={"marker": ".", "markersize": 3, "markeredgecolor": style.GREY},
+    )
+    style.name_rows(ax, list(networks))
+    target = style.with_unit(first, first.columns.target)
+    ax.set(xlabel=style.plain(f"RMSE on {n_samples} noisy tables: {target}", 60), ylabel="Model")
+    return ax
+
+
+def _noisy_errors(
+    networks: list[GMDHNetwork], table: Dataset, stated: Any, n_samples: int, seed: int | None
+) -> Floats:
+    """RMSEs (networks, tables). All networks see the same tables."""
+    noise, rng = Noise.of(stated, table.columns), np.random.default_rng(seed)
+    if noise.exact:
+        raise ValueError("state the table's noise, such as noise='5%'")
+    columns, squares = table.stacked(), []
+    step = max(BLOCK_VALUES // columns.size, 1)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for start in range(0, n_samples, step):
+            tables = noise.draw(columns, min(step, n_samples - start), rng)
+            squares.append([np.mean(each.residuals(tables) ** 2, axis=1) for each in networks])
+    return np.sqrt(np.fmin(np.hstack(squares), WORST))

@@ -1,0 +1,111 @@
+"""A front of networks in objective space, with its design points."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from pymoo.core.result import Result
+from pymoo.util.nds.non_dominated_sorting import find_non_dominated
+
+from ..arrays import Floats
+from . import style
+from .table import front_table
+
+LABELS = {
+    "te": "Training error, TE",
+    "pe": "Prediction error, PE",
+    "mean_te": "Mean TE",
+    "mean_pe": "Mean PE",
+    "var_te": "Variance of TE",
+    "var_pe": "Variance of PE",
+}
+MOMENTS = ["mean_te", "mean_pe", "var_te", "var_pe"]
+# Hollow marks of different shapes and sizes stay legible where one network is several points.
+POINTS = {
+    "A": ("A: least PE", style.BLUE, "s", 10),
+    "B": ("B: least TE", style.PINK, "^", 12),
+    "C": ("C: TE and PE balanced", style.GREEN, "D", 12),
+    "D": ("D: robust", style.RED, "o", 19),
+}
+
+
+def plot_front(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """PE against TE, for the result of a GMDH problem or a regressor's `front_`.
+
+    Both are errors that the search minimised, so neither is a test error.
+    """
+    table = _table(front)
+    columns = ["te", "pe"] if "te" in table else MOMENTS[:2]
+    return _plane(table, columns, " (mean square)", ax)
+
+
+def plot_variances(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """The variance of PE against that of TE: robust networks lie at the lower left."""
+    table = _table(front)
+    if "var_pe" not in table:
+        raise ValueError("this front has no variances: they come from RobustGMDHProblem")
+    return _plane(table, MOMENTS[2:], "", ax)
+
+
+def plot_objectives(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
+    """All error objectives together: a line for each network, across an axis for each objective."""
+    table = _table(front)
+    columns = MOMENTS if "var_pe" in table else ["te", "pe"]
+    ax = style.axes(ax)
+    heights = np.column_stack([_heights(table[column].to_numpy()) for column in columns])
+    ax.plot(heights.T, color=style.GREY, linewidth=0.8, alpha=0.5)
+    for row, mark in _marks(table):
+        ax.plot(heights[row], linewidth=1.5, **mark)
+
+    names = []
+    for x, column in enumerate(columns):
+        values = table[column]
+        names.append(LABELS[column] + "\n(log scale)" * style.spans_decades(values))
+        ax.vlines(x, 0, 1, color=style.INK, linewidth=0.8)
+        for y, value in ((-0.11, values.min()), (1.11, values.max())):
+            ax.text(x, y, f"{value:.4g}", ha="center", va="center", fontsize="small")
+    ax.set_xticks(range(len(columns)), names)
+    ax.set_yticks([0, 1], ["best", "worst"])
+    ax.set(xlim=(-0.35, len(columns) - 0.65), ylim=(-0.18, 1.18))
+    ax.set(xlabel="Objective", ylabel="Place on the front")
+    style.legend(ax)
+    return ax
+
+
+def _plane(table: pd.DataFrame, columns: list[str], unit: str, ax: Axes | None) -> Axes:
+    ax = style.axes(ax)
+    F = table[columns].to_numpy()
+    ax.set_xscale(**style.scale_for(F[:, 0]))
+    ax.set_yscale(**style.scale_for(F[:, 1]))
+    ax.plot(*F.T, "o", color=style.GREY, markersize=4, label="networks")
+    edge = np.unique(F[find_non_dominated(F)], axis=0)
+    ax.step(*edge.T, where="post", color=style.GREY, linewidth=0.8, label="front in this plane")
+    for row, mark in _marks(table):
+        ax.plot(*F[row], linestyle="none", **mark)
+    ax.set(xlabel=LABELS[columns[0]] + unit, ylabel=LABELS[columns[1]] + unit)
+    ax.margins(0.08)
+    style.legend(ax)
+    return ax
+
+
+def _table(front: Result | pd.DataFrame) -> pd.DataFrame:
+    return front if isinstance(front, pd.DataFrame) else front_table(front)
+
+
+def _marks(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The row of each design point and of the recommended network, and how to draw it."""
+    hollow = {"fillstyle": "none", "markeredgewidth": 1.6}
+    for point, (label, color, marker, size) in POINTS.items():
+        for row in np.flatnonzero([point in points for points in table["point"]]):
+            yield int(row), {"label": label, "color": color, "marker": marker, "ms": size, **hollow}
+    for row in np.flatnonzero(table.get("recommended", [])):
+        yield int(row), {"label": "recommended", "color": style.INK, "marker": "*", "ms": 9}
+
+
+def _heights(values: Floats) -> Floats:
+    """From 0 for the least to 1 for the greatest. On a log scale, zeros lie a decade below."""
+    if style.spans_decades(values):
+        values = np.log(values.clip(values[values > 0].min() / 10))
+    return (values - values.min()) / (np.ptp(values) or 1.0)

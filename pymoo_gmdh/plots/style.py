@@ -1,0 +1,85 @@
+"""What the plots share: sizes, colours, scales, and users' names as labels."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from ..arrays import Data
+from ..network import GMDHNetwork
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, PINK, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
+INK, GREY, PALE = "#222222", "#999999", "#dddddd"
+
+SIZE = 7.5, 4.0  # inches
+ROW_HEIGHT = 0.36  # inches, for a name on two lines
+DECADES = (
+    50  # the largest value over the tenth percentile, from which a linear scale hides too much
+)
+
+
+def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
+    """The given Axes, or those of a new pyplot figure."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=size, layout="constrained")[1]
+
+
+def size_for_rows(count: int) -> tuple[float, float]:
+    """The size of a figure that lists this many names down its side."""
+    return SIZE[0], 1.2 + ROW_HEIGHT * max(count, 3)
+
+
+def spans_decades(values: Data) -> bool:
+    """Whether a log scale suits these values. Zeros are let pass."""
+    values = np.ravel(values)
+    positive = values[values > 0]
+    if len(positive) == 0 or values.min() < 0:
+        return False
+    return bool(positive.max() > DECADES * np.quantile(positive, 0.1, method="lower"))
+
+
+def scale_for(values: Data) -> dict[str, Any]:
+    """Arguments of `set_xscale` or `set_yscale` under which all these values can be seen."""
+    values = np.ravel(values)
+    if not spans_decades(values):
+        return {"value": "linear"}
+    if values.all():
+        return {"value": "log"}
+    return {"value": "symlog", "linthresh": 10 ** np.ceil(np.log10(values[values > 0].min()))}
+
+
+def legend(ax: Axes) -> None:
+    """Beside the Axes, where it hides no data."""
+    ax.legend(
+        loc="upper left",
+        bbox_to_anchor=(1.01, 1),
+        frameon=False,
+        fontsize="small",
+        labelspacing=1.1,
+    )
+
+
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
+    """Write the names down the left side, at y = 0, 1, 2, ... from the top."""
+    ax.set_yticks(range(len(names)), [plain(name) for name in names], fontsize="small")
+    ax.set_ylim(len(names) - 0.4, -0.6)
+
+
+def with_unit(network: GMDHNetwork, column: str) -> str:
+    unit = network.units.get(column)
+    return f"{column} ({unit})" if unit and f"({unit})" not in column else column
+
+
+def plain(text: str, width: int = 42, lines: int = 2) -> str:
+    """A user's text, wrapped and never read as mathtext. If too long, it loses its middle."""
+    text = "".join(character if character.isprintable() else " " for character in text)
+    wrapped = textwrap.wrap(text, width)
+    if len(wrapped) > lines:
+        wrapped[lines - 1 :] = ["…" + text[1 - width :]]
+    return "\n".join(wrapped).replace("$", r"\$")
