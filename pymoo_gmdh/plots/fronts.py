@@ -38,7 +38,7 @@ def plot_front(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     """
     table = _table(front)
     columns = ["te", "pe"] if "te" in table else MOMENTS[:2]
-    return _plane(table, columns, " (mean square)", ax)
+    return _plane(table, columns, " (squared units)", ax)
 
 
 def plot_variances(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:

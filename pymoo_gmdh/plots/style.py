@@ -16,9 +16,7 @@ INK, GREY, PALE = "#222222", "#999999", "#dddddd"
 
 SIZE = 7.5, 4.0  # inches
 ROW_HEIGHT = 0.36  # inches, for a name on two lines
-DECADES = (
-    50  # the largest value over the tenth percentile, from which a linear scale hides too much
-)
+LOG_RATIO = 30  # the largest value over the tenth percentile, past which a linear scale hides much
 
 
 def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
@@ -41,7 +39,7 @@ def spans_decades(values: Data) -> bool:
     positive = values[values > 0]
     if len(positive) == 0 or values.min() < 0:
         return False
-    return bool(positive.max() > DECADES * np.quantile(positive, 0.1, method="lower"))
+    return bool(positive.max() > LOG_RATIO * np.quantile(positive, 0.1, method="lower"))
 
 
 def scale_for(values: Data) -> dict[str, Any]:
