@@ -2,11 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from .console import Program
+
+if TYPE_CHECKING:
+    from .tables import Table
 
 PATH = click.Path(path_type=Path)
 POSITIVE = click.FloatRange(0, 1e9, min_open=True)
@@ -74,6 +77,7 @@ def main() -> None:
     metavar="NAME,...",
     help="The columns to predict from [all that look like measurements].",
 )
+@click.option("--exclude", multiple=True, metavar="NAME,...", help="Columns that are not inputs.")
 @click.option("--group", metavar="NAME", help="Rows alike in this column are held out together.")
 @click.option(
     "--noise",
@@ -127,9 +131,10 @@ def demo(out: Path | None, overwrite: bool, **options: Any) -> None:
 )
 @reading_options
 def predict(model: Path, table: Path, pick: str | None, level: float, **options: Any) -> None:
-    """Write TABLE as CSV, with predictions, intervals and an out-of-range flag.
+    """Write TABLE as CSV, with a model's predictions.
 
-    MODEL is a model file, or the folder that fit wrote. Columns are matched by name.
+    MODEL is a model file, or the folder that fit wrote. Columns are matched by name. Each row
+    gains its prediction, an interval and an out-of-range flag.
     """
     from .output import deliver
     from .prediction import predict_table
@@ -160,7 +165,7 @@ def export(model: Path, format: str, pick: str | None, out: Path | None, overwri
     deliver(content, out, overwrite)
 
 
-def _read(path: Path, options: dict[str, Any]) -> Any:
+def _read(path: Path, options: dict[str, Any]) -> "Table":
     """Read a table, taking the options for that out of `options`."""
     from .tables import read_table
 

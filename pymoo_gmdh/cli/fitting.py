@@ -23,6 +23,7 @@ from .results import REPORT, RESULTS, make_writable, save_models
 from .summary import summarise
 from .tables import Table, TrainingData, read_table, training_data
 from .tables.messages import counted, listed, quoted
+from .tables.names import SHOWN_NAMES
 
 DEMO_TABLE = "synthetic-clay.csv"
 PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  # results rest on
@@ -38,6 +39,7 @@ class Request:
     intervals: bool
     jobs: int
     inputs: Sequence[str] = ()
+    exclude: Sequence[str] = ()
     group: str | None = None
     noise: Sequence[str] = ()
     noisy_inputs: bool = False
@@ -55,14 +57,15 @@ def fit_demo(folder: Path, **options: Any) -> None:
 
 
 def fit_table(table: Table, source: str, request: Request, folder: Path) -> None:
-    data = training_data(table, request.target, _split(request.inputs, table), request.group)
+    named, excluded = _split(request.inputs, table), _split(request.exclude, table)
+    data = training_data(table, request.target, named, request.group, excluded)
     target, inputs = str(data.y.name), list(data.X.columns)
     regressor = _regressor(request, table, [*inputs, target])
     notes = [
         *table.notes,
         *data.notes,
         f"Modelled {quoted(target)} on {counted(len(data.y), 'row')} and "
-        f"{counted(len(inputs), 'input')}: {listed(inputs, quoted, 12)}.",
+        f"{counted(len(inputs), 'input')}: {listed(inputs, quoted, SHOWN_NAMES)}.",
         *([describe_noise(regressor.noise)] if regressor.noise else []),
     ]
     with _connect(request.scheduler) as cluster:
@@ -73,6 +76,7 @@ def fit_table(table: Table, source: str, request: Request, folder: Path) -> None
 
     settings = _settings(request)
     save_models(regressor, settings, folder)
+    _save_report(regressor, data, f"{target} from {source}", settings, notes + caveats, folder)
     tell("")
     click.echo("\n\n".join([summarise(regressor), *caveats, _next_steps(folder, request)]))
     if watch.stopped:
@@ -80,7 +84,7 @@ def fit_table(table: Table, source: str, request: Request, folder: Path) -> None
 
 
 def _split(lists: Sequence[str], table: Table) -> list[str]:
-    """The names in `--inputs`, which are parted by commas unless they make up one column's."""
+    """The names in an option, parted at commas unless the whole is one column's name."""
     return [name for text in lists for name in ([text] if text in table.names else text.split(","))]
 
 
@@ -89,7 +93,7 @@ def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor
     if request.noisy_inputs and not noise:
         raise ValueError("--noisy-inputs needs the noise: add --noise 10%, or your own figure.")
     if request.scheduler and not request.intervals:
-        raise ValueError("--scheduler runs the outer folds: leave out it or --no-intervals.")
+        raise ValueError("--scheduler runs the outer folds: drop it, or drop --no-intervals.")
     if request.jobs == 0:
         raise ValueError("--jobs is a number of threads, or -1 for all cores.")
     if request.checkpoint:
@@ -146,7 +150,7 @@ def _attach_units(regressor: GMDHRegressor, table: Table) -> None:
     used = (table.column(name) for name in (*columns.inputs, columns.target))
     units = {column.name: column.unit for column in used if column.unit}
     regressor.networks_ = [replace(network, units=units) for network in regressor.networks_]
-    regressor.select(regressor.selected_)
+    regressor.network_ = replace(regressor.network_, units=units)
 
 
 def _settings(request: Request) -> dict[str, str]:

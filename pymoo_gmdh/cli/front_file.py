@@ -27,9 +27,11 @@ class _File(_Header):
 
 
 def dump_front(regressor: "GMDHRegressor", settings: dict[str, str]) -> bytes:
-    points = {point: row for row, at in enumerate(regressor.front_["point"]) for point in at}
+    front = regressor.front_
+    points = {point: row for row, at in enumerate(front["point"]) for point in at}
+    recommended = int(front["recommended"].idxmax())
     models = [Raw(model_file.dumps(network)) for network in regressor.networks_]
-    file = _File("pymoo-gmdh front", VERSION, settings, regressor.selected_, points, models)
+    file = _File("pymoo-gmdh front", VERSION, settings, recommended, points, models)
     return msgspec.json.encode(file) + b"\n"
 
 

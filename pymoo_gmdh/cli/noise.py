@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from ..robust.uncertainty import Absolute, Relative
 from .tables import Table
 from .tables.messages import listed, quoted
+from .tables.names import SHOWN_NAMES
 
 Errors = dict[str, Absolute | Relative]
 
@@ -39,7 +40,8 @@ def describe_noise(errors: Errors) -> str:
     for error in dict.fromkeys(errors.values()):
         relative = isinstance(error, Relative)
         size = f"{100 * error.size:g}% of each value" if relative else f"{error.size:g} units"
-        parts.append(f"{size} in {listed([n for n in errors if errors[n] == error], quoted)}")
+        names = [name for name in errors if errors[name] == error]
+        parts.append(f"{size} in {listed(names, quoted, SHOWN_NAMES)}")
     return f"The noise has a standard deviation of {'; '.join(parts)}."
 
 

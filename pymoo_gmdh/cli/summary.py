@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterator
+from string import ascii_lowercase
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -28,7 +29,7 @@ def summarise(regressor: "GMDHRegressor") -> str:
 def _front(regressor: "GMDHRegressor") -> Iterator[str]:
     front, noisy = regressor.front_, regressor.noise is not None
     shown = [name for name in ERRORS if noisy or not name.startswith("mean")]  # or TE, PE again
-    rows = [["model", "point", "kind", "terms", *map(ERRORS.__getitem__, shown), "structure"]]
+    rows = [["model", "point", "kind", "coefs", *map(ERRORS.__getitem__, shown), "structure"]]
     for number, model in front.iterrows():
         label = f"{'* ' if model.recommended else ''}{number}"
         errors = [_figure(model[name]) for name in shown]
@@ -45,11 +46,11 @@ def _front(regressor: "GMDHRegressor") -> Iterator[str]:
     )
     if all(structure.isalpha() for structure in front["structure"]):
         inputs = regressor.network_.columns.inputs
-        yield _prose(", ".join(f"{chr(97 + j)} = {name}" for j, name in enumerate(inputs)))
+        yield "\n".join(f"  {a} = {name}" for a, name in zip(ascii_lowercase, inputs, strict=False))
 
 
 def _choice(regressor: "GMDHRegressor") -> Iterator[str]:
-    yield _prose(f"Recommended: model {regressor.selected_} (*). {regressor.reason_}")
+    yield _prose(f"Recommended (*): {regressor.reason_}")
     yield textwrap.indent(regressor.network_.formula(), "  ")
 
 
@@ -70,7 +71,7 @@ def _held_out(regressor: "GMDHRegressor") -> Iterator[str]:
     rows = [
         (held_out.rmse, "the recommended model"),
         (held_out.linear_rmse, "a linear baseline (ridge regression)"),
-        (np.std(held_out.measured), "always predicting the mean"),
+        (float(np.std(held_out.measured)), "always predicting the mean"),
     ]
     if held_out.noisy_rmse is not None:
         rows.append((held_out.noisy_rmse, "the recommended model, with the noise added to inputs"))

@@ -36,9 +36,13 @@ class TrainingData(NamedTuple):
 
 
 def training_data(
-    table: Table, target: str, inputs: Sequence[str] | None = None, group: str | None = None
+    table: Table,
+    target: str,
+    inputs: Sequence[str] | None = None,
+    group: str | None = None,
+    exclude: Sequence[str] = (),
 ) -> TrainingData:
-    """Take the named inputs, or else every column that looks like a measurement."""
+    """Take the named inputs, or else every column that looks like a measurement, less `exclude`."""
     import pandas as pd  # slow to import, and `predict` does without it
 
     y = _numeric(table.column(target))
@@ -48,6 +52,8 @@ def training_data(
     if labels is not None:
         reserved = _each_once([y, labels])
         missing[labels] = np.strings.strip(labels.cells) == ""
+
+    reserved = _each_once(reserved + [table.column(name) for name in exclude])
 
     notes: list[str] = []
     if inputs:
@@ -108,7 +114,7 @@ def _each_once(columns: list[Column]) -> list[Column]:
         if columns.count(column) > 1:
             raise TableError(
                 f"Column {quoted(column.name)} is asked for twice: "
-                "the target, the group and each input need a column of their own."
+                "name it once, as the target, the group, an input or an excluded column."
             )
     return columns
 
@@ -136,7 +142,7 @@ def _choose_inputs(columns: list[Column], usable: np.ndarray) -> tuple[list[Colu
     notes += [note for column in reasons if column.is_numeric for note in column.notes]
     notes += [
         f"Kept {quoted(column.name)}, which counts up in ones. If it only numbers the rows, "
-        "name the others with --inputs."
+        "name it in --exclude."
         for column in chosen
         if _counts_rows(column.values)
     ]

@@ -1,0 +1,169 @@
+"""Using saved models: `predict`, `export` and `--pick`."""
+
+import csv
+import io
+import json
+import os
+import shutil
+from pathlib import Path
+
+import numba
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from pymoo_gmdh import GMDHNetwork
+from pymoo_gmdh.cli.progress import compile_notice
+
+HEAVY = {"sklearn", "pymoo", "pandas", "matplotlib"}
+LIST_MODULES = "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+
+
+@pytest.fixture(autouse=True)
+def model(workspace, fitted):
+    shutil.copytree(fitted[0], "results")
+    return GMDHNetwork.load("results/model.json")
+
+
+def predicted(run, text, options=""):
+    Path("new.csv").write_text(text, "utf-8")
+    result = run(f"predict results/model.json new.csv {options}")
+    return list(csv.reader(io.StringIO(result.stdout))), result.stderr
+
+
+def test_columns_are_matched_by_name_and_all_kept(run, model, samples):
+    given = samples[["Su", "w", "spare", "σ'v"]]
+    given.to_csv("new.csv", index=False)
+    table = pd.read_csv(io.StringIO(run("predict results new.csv --level 0.8").stdout))
+    assert list(table) == [*given, "prediction", "lower_80", "upper_80", "out_of_range"]
+    assert_array_equal(table[list(given)], given)
+    assert_allclose(table.prediction, model.predict(samples), 1e-12)
+    assert_allclose([table.lower_80, table.upper_80], model.predict_interval(samples, 0.8), 1e-12)
+
+
+def test_only_the_inputs_that_the_model_uses_are_needed(run, samples):
+    model = GMDHNetwork.fit("bc", samples.drop(columns="Su"), samples.Su)
+    model.save("results/model.json")
+    rows, notes = predicted(run, "spare,w\n2,1.5\n")
+    assert rows[0] == ["spare", "w", "prediction", "out_of_range"]
+    assert float(rows[1][2]) == model.predict([[0, 1.5, 2]])[0]
+    assert "no intervals" in notes
+
+
+def test_rows_with_gaps_stay_blank_and_far_rows_are_flagged(run):
+    rows, notes = predicted(run, "σ'v,w\n2,2\n?,2\n2,30\n")
+    assert [row[-1] for row in rows[1:]] == ["False", "", "True"]
+    assert rows[2] == ["?", "2", "", "", "", ""]
+    assert "missing input (line 3)" in notes
+    assert "out of range (line 4)" in notes
+
+
+def test_table_with_no_complete_row_is_kept(run):
+    rows, _ = predicted(run, "σ'v,w\n2,\n,2\n")
+    assert rows[1:] == [["2", "", "", "", "", ""], ["", "2", "", "", "", ""]]
+
+
+def test_a_column_named_prediction_is_not_lost(run):
+    rows, notes = predicted(run, "σ'v,w,prediction\n2,2,77\n")
+    assert (rows[0][2:4], rows[1][2]) == (["prediction", "prediction (2)"], "77")
+    assert '"prediction (2)"' in notes
+
+
+def test_formulas_stay_text_and_negative_numbers_stay_numbers(run):
+    cells = ["=1+1", "@SUM(A1)", "-2+3", "-2.5e-3", "--", "<b>x</b>"]
+    rows, _ = predicted(run, "σ'v,w,=A1\n" + "".join(f"2,2,{cell}\n" for cell in cells))
+    assert [row[2] for row in rows] == ["'=A1", "'=1+1", "'@SUM(A1)", "'-2+3", *cells[3:]]
+    assert float(rows[1][3]) < 0
+
+
+def test_decimal_commas_are_answered_in_kind(run, model, samples):
+    samples.to_csv("new.csv", index=False, sep=";", decimal=",")
+    table = pd.read_csv(io.StringIO(run("predict results new.csv").stdout), sep=";", decimal=",")
+    assert_allclose([table.w, table.prediction], [samples.w, model.predict(samples)], 1e-12)
+
+
+def test_a_change_of_unit_is_named(run):
+    _, notes = predicted(run, "σ'v,w\n[MPa],[%]\n2,2\n")
+    assert "in MPa here, but was fitted in kPa" in notes
+    assert notes.count("Check") == 1
+
+
+def test_any_model_of_the_front_can_be_picked(run, samples):
+    front = pd.read_csv("results/front.csv", keep_default_na=False)
+    assert len(front) > 1
+    for row in front.itertuples():
+        for pick in [row.model, *row.point.lower()]:
+            run(f"export results --pick {pick} --format json --out picked.json --overwrite")
+            picked = GMDHNetwork.load("picked.json")
+            assert (picked.structure, picked.n_coefficients) == (row.structure, row.coefficients)
+        output = run(f"predict results/model.json clay.csv --pick {row.model}").stdout
+        assert_allclose(pd.read_csv(io.StringIO(output)).prediction, picked.predict(samples), 1e-12)
+    assert run("export results/front.json").stdout == run("export results").stdout
+
+
+@pytest.mark.parametrize("format", ["text", "python", "c", "latex"])
+def test_source_goes_to_standard_output(run, model, format):
+    assert run(f"export results --format {format}").stdout.strip() == model.export(format).strip()
+
+
+def test_workbook_goes_to_a_new_file_beside_the_model(run):
+    for name in "model.xlsx", "model-2.xlsx":
+        assert name in run("export results --format excel").stderr
+        assert openpyxl.load_workbook(Path("results", name)).active.max_row > 1
+
+
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("predict absent.json clay.csv", "Can't use absent.json"),
+        ("predict clay.csv results/model.json", "not a model file"),
+        ("predict results results/front.csv", 'no column "σ\'v"'),
+        ("predict results clay.csv --level 0.999", "levels up to"),
+        ("export results --pick E", "A, B, C, D or a number"),
+        ("export results --out clay.csv", "--overwrite"),
+        ("export results --out absent/model.txt", "another --out"),
+    ],
+)
+def test_mistake_gets_one_line(refusal, line, advice):
+    assert advice in refusal(line)
+
+
+@pytest.mark.parametrize(
+    ("change", "advice"),
+    [({"version": 2}, "upgrade"), ({"models": [{}]}, "damaged"), ({"points": 3}, "damaged")],
+)
+def test_damaged_or_newer_front_is_refused(refusal, change, advice):
+    path = Path("results/front.json")
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
+    assert advice in refusal("export results --pick A")
+
+
+def test_help_imports_nothing_slow(start):
+    output, modules = start("fit --help", LIST_MODULES).communicate()
+    assert "--target" in output
+    assert not {"numpy", *HEAVY} & set(modules.split())
+
+
+def test_predict_imports_nothing_slow_and_writes_utf8_anywhere(start):
+    process = start(
+        "predict results clay.csv", LIST_MODULES, env=os.environ | {"PYTHONIOENCODING": "latin-1"}
+    )
+    output, modules = process.communicate()
+    assert output.startswith("σ'v,w,")
+    assert HEAVY & set(modules.split()) == set()
+
+
+def test_closed_pipe_ends_quietly(start):
+    process = start("export results")
+    process.stdout.close()
+    assert (process.stderr.read(), process.wait()) == ("", 1)
+
+
+def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
+    double = numba.njit(lambda x: 2 * x)
+    for notices in 1, 0:
+        with compile_notice():
+            double(1), double(np.float64(1))
+        assert capsys.readouterr().err.count("Compiling") == notices
