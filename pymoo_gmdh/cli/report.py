@@ -26,7 +26,7 @@ TEMPLATE = "report.html.jinja"
 SAMPLE_ROWS = MOST_POINTS  # of a larger table, on which the pictures and the shares are worked out
 NOISY_TABLES = 200
 MOST_CURVES, CURVES_ACROSS = 18, 3
-CURVE_SIZE = 3.0, 2.5  # inches
+CURVE_SIZE = 3.0, 2.7  # inches
 # Text stays text, so the browser's fonts supply any script; fixed ids make the page repeatable.
 SVG: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "report"}
 
@@ -114,8 +114,9 @@ def _design_points(regressor: GMDHRegressor) -> dict[str, GMDHNetwork]:
     """The models that are a design point or the report's subject."""
     labelled = {}
     for row, points in enumerate(regressor.front_["point"]):
-        if roles := [*points, *["this report"] * (row == regressor.selected_)]:
-            labelled[f"{row} ({', '.join(roles)})"] = regressor.networks_[row]
+        network = regressor.networks_[row]
+        if roles := [*points, *["this report"] * (network is regressor.network_)]:
+            labelled[f"{row} ({', '.join(roles)})"] = network
     return labelled
 
 

@@ -192,6 +192,11 @@ class GMDHNetwork:
     def __repr__(self) -> str:
         return f"<GMDHNetwork {self.structure}: {self.columns.target}, {self.n_neurons} neuron(s)>"
 
+    def _repr_html_(self) -> str:
+        from .display import as_html
+
+        return as_html(self)
+
 
 def fit_tree(
     tree: trees.Tree, data: Dataset, neuron: str, bounded: bool, origins: Floats | None = None

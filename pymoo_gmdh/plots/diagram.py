@@ -21,7 +21,8 @@ def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
     links = dict(enumerate(network.links.tolist(), start=n_inputs))
     layers = _layers(links)
 
-    edges, places = [], {}
+    edges = []
+    places: dict[int, tuple[int, float]] = {}
     for x, layer in enumerate(layers[1:], start=1):
         before = layers[x - 1]
         for node, y in layer.items():
@@ -32,10 +33,10 @@ def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
 
     kinds = dict(zip(links, network.kinds, strict=True))
     for kind in dict.fromkeys(network.kinds):
-        centres = np.array([places[node] for node in links if kinds[node] == kind])
-        ax.scatter(*centres.T, NEURON_AREA, FILLS[kind], edgecolors=style.INK, clip_on=False)
+        xs, ys = np.transpose([places[node] for node in links if kinds[node] == kind])
+        ax.scatter(xs, ys, NEURON_AREA, FILLS[kind], edgecolors=style.INK, clip_on=False)
     for number, node in enumerate(links, start=1):
-        ax.text(*places[node], f"n{number}", ha="center", va="center", fontsize=7.5)
+        ax.annotate(f"n{number}", places[node], ha="center", va="center", fontsize=7.5)
     ax.annotate(
         style.plain(style.with_unit(network, network.columns.target), width=16, lines=6),
         places[max(links)],

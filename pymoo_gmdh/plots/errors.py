@@ -31,7 +31,7 @@ def plot_predictions(
     ax = style.axes(ax, SQUARE)
     ax.set_xscale(**style.scale_for(pairs))
     ax.set_yscale(**style.scale_for(pairs))
-    ax.scatter(*pairs.T, s=14, color=style.BLUE, alpha=0.6, linewidths=0)
+    ax.scatter(pairs[:, 0], pairs[:, 1], s=14, color=style.BLUE, alpha=0.6, linewidths=0)
     ends = [np.nanmin(pairs), np.nanmax(pairs)]
     ax.plot(ends, ends, color=style.INK, linewidth=0.8, label="predicted = measured")
     ax.set(xlabel=style.plain(f"Measured {name}", 48), ylabel=style.plain(f"Predicted {name}", 48))
@@ -62,7 +62,7 @@ def plot_error_distributions(
     errors = _noisy_errors(list(networks.values()), table, noise, n_samples, seed)
 
     ax = style.axes(ax, style.size_for_rows(len(networks) + 1))
-    ax.set_xscale(**style.scale_for(errors))
+    style.scale_x(ax, errors)
     ax.boxplot(
         errors.T,
         positions=range(len(networks)),

@@ -65,8 +65,8 @@ def plot_objectives(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
         names.append(LABELS[column] + "\n(log scale)" * style.spans_decades(values))
         ax.vlines(x, 0, 1, color=style.INK, linewidth=0.8)
         for y, value in ((-0.11, values.min()), (1.11, values.max())):
-            ax.text(x, y, f"{value:.4g}", ha="center", va="center", fontsize="small")
-    ax.set_xticks(range(len(columns)), names)
+            ax.text(x, y, f"{value:.5g}", ha="center", va="center", fontsize="small")
+    ax.set_xticks(range(len(columns)), names, fontsize="small")
     ax.set_yticks([0, 1], ["best", "worst"])
     ax.set(xlim=(-0.35, len(columns) - 0.65), ylim=(-0.18, 1.18))
     ax.set(xlabel="Objective", ylabel="Place on the front")
@@ -77,7 +77,7 @@ def plot_objectives(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
 def _plane(table: pd.DataFrame, columns: list[str], unit: str, ax: Axes | None) -> Axes:
     ax = style.axes(ax)
     F = table[columns].to_numpy()
-    ax.set_xscale(**style.scale_for(F[:, 0]))
+    style.scale_x(ax, F[:, 0])
     ax.set_yscale(**style.scale_for(F[:, 1]))
     ax.plot(*F.T, "o", color=style.GREY, markersize=4, label="networks")
     edge = np.unique(F[find_non_dominated(F)], axis=0)

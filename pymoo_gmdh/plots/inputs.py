@@ -14,6 +14,7 @@ from . import style
 
 N_STEPS = 60  # along a response curve
 RUG_MARKS = 100  # at evenly spaced ranks of the measured values
+LABEL_PAD = 13  # points: a long name clears the axis's power of ten
 SHARES = {"effect": ("of the variation", style.BLUE), "noise": ("of the noise", style.ORANGE)}
 
 
@@ -39,9 +40,10 @@ def plot_response(
     measured = np.quantile(table[:, j], np.linspace(0, 1, RUG_MARKS), method="nearest")
 
     ax = style.axes(ax)
-    ax.set_xscale(**style.scale_for(measured))
+    style.scale_x(ax, measured)
     scale = ax.xaxis.get_transform()
-    steps = scale.inverted().transform(np.linspace(*scale.transform(measured[[0, -1]]), N_STEPS))
+    low, high = scale.transform(measured[[0, -1]])
+    steps = scale.inverted().transform(np.linspace(low, high, N_STEPS))
     rows = np.tile(np.median(table, axis=0), (N_STEPS, 1))
     rows[:, j] = steps
     predicted = network.predict(rows)
@@ -52,11 +54,11 @@ def plot_response(
         ax.fill_between(steps, *limits, color=style.PALE, label=f"{100 * level:g}% interval")
     if noise is not None:
         width = 2 * spread(network, rows, noise)
-        band = {"color": style.BLUE, "alpha": 0.2, "linewidth": 0, "label": "± 2 SD from noise"}
-        ax.fill_between(steps, predicted - width, predicted + width, **band)
+        limits = predicted - width, predicted + width
+        ax.fill_between(steps, *limits, facecolor=(style.BLUE, 0.2), label="± 2 SD from noise")
     floor, edge = np.full(RUG_MARKS, 0.02), ax.get_xaxis_transform()
     ax.plot(measured, floor, "|", color=style.INK, alpha=0.5, transform=edge, label="measured")
-    ax.set_xlabel(style.plain(style.with_unit(network, names[j]), width=32, lines=3))
+    ax.set_xlabel(style.plain(style.with_unit(network, names[j]), 32, 3), labelpad=LABEL_PAD)
     ax.set_ylabel(style.plain(style.with_unit(network, network.columns.target), lines=3))
     style.legend(ax)
     return ax

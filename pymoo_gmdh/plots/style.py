@@ -52,6 +52,14 @@ def scale_for(values: Data) -> dict[str, Any]:
     return {"value": "symlog", "linthresh": 10 ** np.ceil(np.log10(values[values > 0].min()))}
 
 
+def scale_x(ax: Axes, values: Data) -> None:
+    """Set the horizontal scale, with few and short numbers so that they stay apart."""
+    ax.set_xscale(**scale_for(values))
+    if ax.get_xscale() == "linear":
+        ax.locator_params("x", nbins=5)
+        ax.ticklabel_format(axis="x", scilimits=(-3, 5))
+
+
 def legend(ax: Axes) -> None:
     """Beside the Axes, where it hides no data."""
     ax.legend(

@@ -1,0 +1,110 @@
+import base64
+import copy
+import html
+import re
+from xml.etree import ElementTree
+
+import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+from pymoo_gmdh import GMDHRegressor
+from pymoo_gmdh.cli.report import render_report
+from pymoo_gmdh.problems import synthetic_clay
+
+NAMES = {"N": "<b>x</b>", "stress": "含水率 $a^$", "Su": "<i>Su</i>"}
+
+
+def report(regressor, X, y):
+    settings = {"Command": "fit <table> --seed 0"}
+    return render_report(regressor, X, y, title="<u>clay", settings=settings, notes=["<s>note"])
+
+
+def text_of(markup):
+    return html.unescape(re.sub(r"<[^>]*>", "", markup))
+
+
+def cells(page, table):
+    body = re.search(rf'<table id="{table}">.*?<tbody>(.*?)</tbody>', page, re.DOTALL)[1]
+    return [re.findall(r"<td[^>]*>(.*?)</td>", row) for row in body.split("</tr>")[:-1]]
+
+
+def numbers(texts):
+    return pytest.approx([float(text.replace(",", "")) for text in texts], rel=1e-3)
+
+
+@pytest.fixture(scope="module")
+def fitted():
+    table = synthetic_clay(60).rename(columns=NAMES)
+    X, y = table.iloc[:, :2], table.iloc[:, -1]
+    return GMDHRegressor("10%", intervals=True, effort=0.2, random_state=0).fit(X, y), X, y
+
+
+@pytest.fixture(scope="module")
+def page(fitted):
+    return report(*fitted)
+
+
+def test_the_held_out_error_stands_beside_the_linear_baseline(fitted, page):
+    held_out = fitted[0].held_out_
+    shown = [row[0] for row in cells(page, "held-out")]
+    assert [held_out.rmse, held_out.linear_rmse, held_out.noisy_rmse] == numbers(shown)
+    assert ("no better than the linear" in page) == (held_out.rmse >= held_out.linear_rmse)
+
+
+def test_the_cost_and_gain_of_noise_are_labelled_as_the_searchs_own(fitted, page):
+    ignored, stated = fitted[0].tradeoff_.to_numpy().tolist()
+    *errors, changes = cells(page, "tradeoff")
+    assert ignored + stated == numbers(errors[0] + errors[1])
+    signed = [change.replace("costs ", "").replace("gains ", "-") for change in changes]
+    assert np.subtract(stated, ignored).tolist() == numbers(signed)
+    assert "Search RMSE (optimistic)" in page
+
+
+def test_the_front_lists_every_model_with_its_points(fitted, page):
+    front, rows = fitted[0].front_, cells(page, "front")
+    assert [row[0].replace(" ", "") for row in rows] == front["point"].tolist()
+    assert front["pe"].tolist() == numbers(row[4] for row in rows)
+    assert fitted[0].reason_ in text_of(page)
+
+
+def test_the_formula_is_exact(fitted, page):
+    shown = re.search(r'<pre id="formula">(.*?)</pre>', page, re.DOTALL)[1]
+    assert text_of(shown).strip() == fitted[0].network_.formula()
+
+
+def test_users_text_stays_text(page):
+    assert not re.search("<[bius]>|<table>", page)
+    for text in [*NAMES.values(), "<u>clay", "<s>note", "fit <table> --seed 0"]:
+        assert text in text_of(page)
+
+
+def test_every_picture_is_inside_the_page_and_shows_names_as_typed(page):
+    sources = re.findall(r'(?:src|href)="([^"]*)"', page)
+    images = [base64.b64decode(each.removeprefix("data:image/svg+xml;base64,")) for each in sources]
+    texts = {text for image in images for text in ElementTree.fromstring(image).itertext()}
+    assert len(images) == 9
+    assert set(NAMES.values()) <= texts
+
+
+def test_another_model_is_not_credited_with_the_held_out_error(fitted, page):
+    regressor, X, y = fitted
+    other = copy.copy(regressor).select(int(regressor.selected_ == 0))
+    text = " ".join(text_of(report(other, X, y)).split())
+    assert f"Model {other.selected_} was not tested on unseen rows" in text
+    assert "was not tested" not in page
+
+
+def test_a_plain_fit_of_a_large_table_claims_no_test_error_and_leaves_no_trace():
+    X = pd.DataFrame({"a": np.linspace(0, 1, 200_000)})
+    y = pd.Series(7.0, X.index, name="constant")
+    regressor = GMDHRegressor(effort=0.2, random_state=0).fit(X[::5000], y[::5000])
+    before = dict(matplotlib.rcParams), plt.get_fignums()
+    page = report(regressor, X, y)
+    assert (dict(matplotlib.rcParams), plt.get_fignums()) == before
+    assert "it has no test error" in page
+    assert "stated noise" not in page
+    assert "2,000 of the table's rows" in text_of(page)
+    assert len(page) < 1e6
