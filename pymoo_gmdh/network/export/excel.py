@@ -59,7 +59,7 @@ def render(network: GMDHNetwork) -> bytes:
 
 
 class _Sheet:
-    """Users' text goes through `write_string` only, so none of it can become a formula."""
+    """Users' text goes through `_text` only, so none of it can become a formula."""
 
     def __init__(self, workbook: Workbook, network: GMDHNetwork) -> None:
         self.network, self.steps = network, describe(network)
@@ -140,4 +140,7 @@ class _Sheet:
             self._text(UNIT, column, unit, "range")
 
     def _text(self, row: int, column: int, text: str, style: str) -> None:
-        self.cells.write_string(row, column, text, self.styles[style])
+        if text.startswith("<r>"):  # XlsxWriter would copy <r>...</r> into the file as markup
+            self.cells.write_rich_string(row, column, "<", "r", text[2:], self.styles[style])
+        else:
+            self.cells.write_string(row, column, text, self.styles[style])

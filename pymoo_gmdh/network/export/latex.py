@@ -26,16 +26,13 @@ $\mathrm{clip}(x, a, b) = \min(\max(x, a), b)$
 \end{document}
 """
 
-GREEK = zip(
-    "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ",
-    (
-        r"\alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu "
-        r"\xi \pi \rho \sigma \tau \upsilon \varphi \chi \psi \omega "
-        r"\Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega"
-    ).split(),
-    strict=True,
-)
-MATH = dict(GREEK) | {
+GREEK = "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩ"
+GREEK_COMMANDS = r"""
+    \alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi \pi
+    \rho \sigma \tau \upsilon \varphi \chi \psi \omega
+    \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Upsilon \Phi \Psi \Omega
+"""
+MATH = dict(zip(GREEK, GREEK_COMMANDS.split(), strict=True)) | {
     "µ": r"\mu",
     "°": r"^\circ",
     "²": "^2",

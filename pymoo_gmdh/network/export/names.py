@@ -8,7 +8,8 @@ from itertools import count
 
 from ..model import GMDHNetwork
 
-RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", "clip", "log", "exp"])
+FUNCTIONS = ("clip", "log", "exp", "min", "max")  # users may define clip by the last two
+RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", *FUNCTIONS])
 
 
 def label(network: GMDHNetwork, column: str) -> str:

@@ -40,7 +40,8 @@ def _read(X):
             raise ValueError(f"X must have the shape (rows, {{N_COLUMNS}}), not {{X.shape}}")
         x = {{j: X[:, j] for j in INPUTS}}
     for j, values in x.items():
-        for row in np.flatnonzero(~np.isfinite(values)):
+        if not np.isfinite(values).all():
+            row = np.argmin(np.isfinite(values))
             raise ValueError(f"column {{INPUTS[j]!r}} has {{values[row]}} in row {{row}}")
     return x
 '''

@@ -30,10 +30,6 @@ class clip(sympy.Function):
         x, low, high = self.args
         return sympy.Heaviside(x - low) * sympy.Heaviside(high - x) * x.diff(symbol)
 
-    def _eval_rewrite_as_Piecewise(self, *args: sympy.Expr, **hints: Any) -> sympy.Expr:
-        x, low, high = args
-        return sympy.Piecewise((low, x < low), (high, x > high), (x, True))
-
 
 class SymbolicNetwork:
     """`inputs` holds a symbol for each used column, named as typed.
