@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from .tables import Table
 
 PATH = click.Path(path_type=Path)
-POSITIVE = click.FloatRange(0, 1e9, min_open=True)
+POSITIVE = click.FloatRange(0, 10**6, min_open=True)
+SEED = click.IntRange(0, 2**32 - 1)
 FORMATS = ("text", "python", "c", "latex", "excel", "json")
 
 
@@ -35,10 +36,10 @@ reading_options = _together(
 search_options = _together(
     click.option("--out", type=PATH, metavar="DIR", help="The results' folder [a new gmdh-TABLE]."),
     click.option("--overwrite", is_flag=True, help="Replace earlier results in that folder."),
+    click.option("--seed", type=SEED, default=0, metavar="N", help="The random seed [0]."),
     click.option(
-        "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The random seed [0]."
+        "--effort", type=POSITIVE, default=1, metavar="X", help="Try X times the networks [1]."
     ),
-    click.option("--effort", type=POSITIVE, default=1.0, help="Multiplies the networks tried [1]."),
     click.option(
         "--intervals/--no-intervals",
         default=True,

@@ -1,6 +1,7 @@
 """The work of `fit` and `demo`: from a table to a folder of results."""
 
 import platform
+import re
 import shlex
 import sys
 from collections.abc import Iterator, Sequence
@@ -27,6 +28,7 @@ from .tables.names import SHOWN_NAMES
 
 DEMO_TABLE = "synthetic-clay.csv"
 PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  # results rest on
+ADDRESS = re.compile(r"((tcp|tls|wss?|ucx)://)?[^/]+:\d{1,5}")  # Dask hangs on a malformed one
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,11 @@ def fit_table(table: Table, source: str, request: Request, folder: Path) -> None
 
     settings = _settings(request)
     save_models(regressor, settings, folder)
-    _save_report(regressor, data, f"{target} from {source}", settings, notes + caveats, folder)
-    tell("")
-    click.echo("\n\n".join([summarise(regressor), *caveats, _next_steps(folder, request)]))
+    try:
+        click.echo("\n\n".join([f"\n{summarise(regressor)}", *caveats]))
+    finally:  # a closed pipe doesn't cost the report
+        _save_report(regressor, data, f"{target} from {source}", settings, notes + caveats, folder)
+    click.echo(f"\n{_next_steps(folder, request)}")
     if watch.stopped:
         sys.exit(INTERRUPTED)
 
@@ -117,10 +121,12 @@ def _connect(address: str | None) -> Iterator[Cluster | None]:
     if address is None:
         yield None
         return
+    if not ADDRESS.fullmatch(address):
+        raise ValueError(f"--scheduler is an address such as tcp://HOST:8786, not {address!r}.")
     with Cluster(address) as cluster:
         try:
             workers = cluster.client.nthreads()
-        except (OSError, ValueError):
+        except OSError:
             raise ValueError(
                 f"No Dask scheduler answers at {address}: start one, or check --scheduler."
             ) from None

@@ -1,13 +1,13 @@
 """What the user sees, and can do, while waiting."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from numba.core import event
-
-from .console import tell
+from tqdm import tqdm
 
 BAR = "{percentage:3.0f}% |{bar}| {elapsed} so far, {remaining} to go"
 
@@ -16,25 +16,19 @@ class Watch:
     """A monitor for `GMDHRegressor.fit` that draws a bar, and stops the fit after Ctrl-C."""
 
     def __init__(self) -> None:
-        from tqdm import tqdm
-
         self.bar = tqdm(total=1.0, bar_format=BAR, leave=False, smoothing=0, disable=None)
-        self.interrupted = self.stopped = False
+        self.stopped = False
 
     def __call__(self, share: float) -> bool:
         with self.bar.get_lock():  # the outer folds report from several threads
             self.bar.update(max(min(share, 1.0) - self.bar.n, 0))
-        if self.interrupted and not self.stopped:
-            self.stopped = True
-            self.say("Stopping with the best front so far. Ctrl-C again to abort.")
         return self.stopped
 
-    def say(self, note: str) -> None:
-        self.bar.write(note, file=sys.stderr)
-
     def interrupt(self, *_: object) -> None:
-        self.interrupted = True
+        self.stopped = True
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        # Past Python's buffer, as the signal may have come in the middle of a write to it.
+        os.write(2, b"\nStopping with the best front so far. Ctrl-C again to abort.\n")
 
 
 @contextmanager
@@ -42,7 +36,7 @@ def watching() -> Iterator[Watch]:
     watch = Watch()
     previous = signal.signal(signal.SIGINT, watch.interrupt)
     try:
-        watch.say("Searching. Ctrl-C keeps the best front so far.")
+        _say("Searching. Ctrl-C keeps the best front so far.")
         with watch.bar, compile_notice():
             yield watch
     finally:
@@ -60,8 +54,11 @@ class _CompileNotice(event.Listener):
     def on_start(self, _: event.Event) -> None:
         if not self.told:
             self.told = True
-            start = "\r" if sys.stderr.isatty() else ""  # over the bar, which is then redrawn
-            tell(f"{start}Compiling for this machine. Later runs will skip this.")
+            _say("Compiling for this machine. Later runs will skip this.")
 
     def on_end(self, _: event.Event) -> None:
         pass
+
+
+def _say(note: str) -> None:
+    tqdm.write(note, file=sys.stderr)  # above the bar, if there is one

@@ -66,7 +66,7 @@ def _held_out(regressor: "GMDHRegressor") -> Iterator[str]:
         return
     network = regressor.network_
     unit = network.units.get(network.columns.target)
-    folds = f"each of {held_out.n_folds} folds" if held_out.n_folds > 1 else "one holdout"
+    folds = f"each of {held_out.n_folds} folds" if held_out.n_folds > 1 else "them"
     yield f"Error on {len(held_out.rows):,} unseen rows (the whole search repeated without {folds})"
     rows = [
         (held_out.rmse, "the recommended model"),

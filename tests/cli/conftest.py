@@ -74,7 +74,7 @@ def fitted(tmp_path_factory, samples, run):
     """The folder and the output of one whole `fit`, of a table with a units row."""
     folder = tmp_path_factory.mktemp("fitted")
     names, rows = samples.to_csv(index=False).split("\n", 1)
-    (folder / "clay.csv").write_text(f"{names}\n(kPa),(%),(m),(kPa)\n{rows}", "utf-8")
+    (folder / "clay.csv").write_text(f"{names}\n(kPa),(-),(m),(kPa)\n{rows}", "utf-8")
     options = "--target Su --exclude spare --noise 1% --noise w=0.02 --effort 0.02 --seed 3"
     return folder, run(f"fit '{folder}/clay.csv' {options} --out '{folder}'")
 

@@ -30,7 +30,7 @@ def test_model_and_errors_are_the_estimators(fitted, samples):
 
     model = GMDHNetwork.load(folder / "model.json")
     assert_allclose(model.predict_interval(X), expected.predict_interval(X), rtol=1e-9)
-    assert model.units == {"σ'v": "kPa", "w": "%", "Su": "kPa"}
+    assert model.units == {"σ'v": "kPa", "Su": "kPa"}
     assert_allclose(pd.read_csv(folder / "front.csv")["var_pe"], expected.front_["var_pe"])
 
     search, unseen = result.stdout.split("Error on 40 unseen rows")
@@ -129,6 +129,7 @@ def test_noise_is_read_as_engineers_state_it(statements, errors):
         (f"{FIT} --noise w=1 --noise W=2", "twice"),
         (f"{FIT} --noise spare=1 --inputs w", "neither the target nor an input"),
         (f"{FIT} --noisy-inputs", "add --noise"),
+        (f"{FIT} --scheduler 127.0.0.1:port", "an address such as"),
         (f"{FIT} --jobs 0", "--jobs"),
         (f"{FIT} --out clay.csv/results", "another --out"),
         (f"{FIT} --checkpoint clay.csv", "another --checkpoint"),

@@ -32,6 +32,7 @@ def test_ctrl_c_keeps_the_best_front_so_far(start, samples):
     output, notes = process.communicate(timeout=300)
 
     assert process.returncode == 130, notes
+    assert "Ctrl-C again to abort" in notes
     assert "best front so far" in output
     assert "RMSE" not in output
     errors = GMDHNetwork.load("gmdh-clay/model.json").predict(samples) - samples.Su

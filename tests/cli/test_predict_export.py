@@ -87,7 +87,7 @@ def test_decimal_commas_are_answered_in_kind(run, model, samples):
 def test_a_change_of_unit_is_named(run):
     _, notes = predicted(run, "σ'v,w\n[MPa],[%]\n2,2\n")
     assert "in MPa here, but was fitted in kPa" in notes
-    assert notes.count("Check") == 1
+    assert "Check" not in predicted(run, "σ'v,w\n[kPa],[%]\n2,2\n")[1]
 
 
 def test_any_model_of_the_front_can_be_picked(run, samples):

@@ -29,7 +29,7 @@ RULE = re.compile(r"[-=_+:~`]{3,}|```\w+")
 
 @dataclass
 class Layout:
-    """Indices into a grid's rows, and each grid column's name and unit as typed."""
+    """Indices into a grid's rows, and each grid column's name and unit."""
 
     rows: np.ndarray
     names: list[str]
@@ -63,7 +63,7 @@ def find_layout(grid: Grid, columns: list[Numerals], header_line: int | None) ->
     if asides:
         notes.append(f"Skipped {grid.place(*asides)}: totals, remarks or repeats of the header.")
     notes += _check_widths(grid, rows, header)
-    return Layout(rows, scan.names(header), scan.text(units), notes)
+    return Layout(rows, scan.names(header), list(map(_bare_unit, scan.text(units))), notes)
 
 
 class _Scan:
@@ -198,6 +198,12 @@ class _Scan:
                 f"A second table seems to start in {self.grid.place(starts[0])}: "
                 "move it to a file or sheet of its own."
             )
+
+
+def _bare_unit(cell: str) -> str:
+    """A unit without its brackets. A dash says that there is none."""
+    unit = re.sub(r"^[(\[]([^()]*)[)\]]$", r"\1", cell).strip()
+    return unit if unit.strip("-–—") else ""
 
 
 def _row_at(grid: Grid, line: int) -> int | None:

@@ -1,7 +1,6 @@
 """From a file to named columns."""
 
 import os
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,8 +15,6 @@ from .names import distinct_names, find_name
 from .numerals import COMMA, read_numerals
 from .text import read_text
 from .workbook import SIGNATURES, read_workbook
-
-BRACKETED = re.compile(r"^[(\[]([^()]*)[)\]]$")
 
 
 @dataclass(eq=False)
@@ -98,8 +95,7 @@ def read_table(
 
     columns = []
     for name, position, read in zip(distinct_names(typed), positions, numerals, strict=True):
-        unit = BRACKETED.sub(r"\1", layout.units[position])
-        named = bool(layout.names[position])
+        unit, named = layout.units[position], bool(layout.names[position])
         column = Column(name, unit, named, read.values, read.words, grid, rows, position)
         settle(column, read, found)
         columns.append(column)
