@@ -1,5 +1,6 @@
 """GMDHEDA: learn the building blocks from every evaluation, and insert them into new strings."""
 
+from collections import Counter
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from pymoo.core.termination import TerminateIfAny, Termination
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 
 from . import explanation
-from .allocation import SOURCES, Allocation
+from .allocation import Allocation
 from .archive import Leaders, Tried
 from .base import BitStringAlgorithm, check_count
 from .learner import Learner
@@ -112,11 +113,10 @@ class GMDHEDA(BitStringAlgorithm):
     def _breed(self, count: int) -> Population:
         rng = self.random_state
         if self.leaders and count:
-            sources = self.allocation.share(count, self.learner.ignorance, rng)
+            learner = self.learner
+            sources = self.allocation.share(count, learner.check_error, learner.curiosity, rng)
             breeder = Breeder(self.coding, self.leaders, self.model, self.sensitivity, rng)
-            bits = np.vstack(
-                [getattr(breeder, s)(sources.count(s)) for s in SOURCES if s in sources]
-            )
+            bits = np.vstack([getattr(breeder, name)(n) for name, n in Counter(sources).items()])
         else:
             sources, bits = ["random"] * count, self.coding.random(count, rng)
         return _labelled(self._population(self.tried.claim_nearby(bits, rng)), sources)

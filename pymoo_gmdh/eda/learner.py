@@ -15,8 +15,11 @@ from .terms import Strings
 LEAST_ROWS = 20
 RANDOM_SAMPLE = 300  # recent random strings that show each output's spread and skew
 CHECK_MEMORY = 0.97  # for each random string, so the check error spans about thirty
-LEAST_IGNORANCE = 0.001  # a trickle of random strings exposes a model that only seems exact
-FADE = 0.35  # share of the archive's capacity at which random strings have lost half their appeal
+LEAST_ERROR = 0.005  # keeps a trickle of random strings, to expose a model that only seems exact
+
+# Curiosity halves at either of these multiples of the archive's capacity.
+ENOUGH_RANDOM = 0.35  # random strings: by then most decomposable problems have shown their blocks
+CROWDED_OUT = 1.5  # evaluations: random strings are the first that a full archive drops
 
 # Work is in nominal microseconds.
 WORK_PER_EVALUATION = 280.0  # for up to 100 bits, and in proportion for more
@@ -37,21 +40,17 @@ class Learner:
         self.n_random = 0
 
     @property
-    def ignorance(self) -> float:
-        """How much more random strings may teach: 1 at first, and little once they are predicted."""
-        fade = 1 / (
-            1
-            + (self.n_random / self.archive.capacity / FADE) ** 4
-            + (self.archive.filling / 1.5) ** 4
-        )
-        return max(self.check_error, LEAST_IGNORANCE), fade
+    def curiosity(self) -> float:
+        """Falls from 1 to 0 as random strings pile up, or the archive has no more room for them."""
+        piled = self.n_random / (ENOUGH_RANDOM * self.archive.capacity)
+        return 1 / (1 + piled**4 + (self.archive.filling / CROWDED_OUT) ** 4)
 
     def observe(self, rows: Evaluations, is_random: np.ndarray) -> None:
         """Take in a batch. Its random strings first serve as the model's check set."""
         if is_random.any():
             self._check(rows[is_random])
         self.archive.add(rows)
-        self.n_random += is_random.sum()
+        self.n_random += int(is_random.sum())
         # Once the archive is full, each evaluation changes less of it, and earns less work.
         rate = WORK_PER_EVALUATION * max(self.n_bits / 100, 1) / (1 + self.archive.filling**2)
         self.credit = min(self.credit + rate * len(rows), rate * self.archive.n_added / 4)
@@ -86,6 +85,7 @@ class Learner:
         errors = np.mean((self.model.targets(rows) - self.model.predict(rows.bits)) ** 2, axis=1)
         spreads = self.model.targets(self.random_rows).var(axis=1)
         error = np.max(errors / np.maximum(np.maximum(spreads, errors / 1.5), 1e-9))
+        error = max(error, LEAST_ERROR)
         self.check_error += (error - self.check_error) * (1 - CHECK_MEMORY ** len(rows))
 
 

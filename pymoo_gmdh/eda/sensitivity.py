@@ -10,6 +10,7 @@ import numpy as np
 from .ranking import Evaluations
 
 RISK = 0.6  # expected harmful flips in a child: about even odds make a test most informative
+MEMORY = 0.998  # for each evaluation: a bit that did harm may not once others have changed
 MOST_HARM = 0.999
 
 
@@ -35,6 +36,7 @@ class Sensitivity:
         if advanced.any():  # one of the flips now matters, and maybe one other bit
             flipped = flips[advanced][0]
             harm += (1 - harm) * (flipped / max(flipped.sum(), 1) + 1 / len(harm))
+        harm -= np.maximum(harm - 0.5, 0) * (1 - MEMORY ** len(rows))
         np.clip(harm, self.least_harm, MOST_HARM, out=harm)
 
     def flips(self, count: int, rng: np.random.Generator) -> np.ndarray:
