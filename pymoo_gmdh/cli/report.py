@@ -27,6 +27,7 @@ SAMPLE_ROWS = MOST_POINTS  # of a larger table, on which the pictures and the sh
 NOISY_TABLES = 200
 MOST_CURVES, CURVES_ACROSS = 18, 3
 CURVE_SIZE = 3.0, 2.7  # inches
+CURVE_GAPS = {"hspace": 0.15}  # so that a name is nearer to its own curve than to the one below
 # Text stays text, so the browser's fonts supply any script; fixed ids make the page repeatable.
 SVG: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "report"}
 
@@ -126,7 +127,7 @@ def _responses(network: GMDHNetwork, X: pd.DataFrame, columns: list[str], noise:
     down = -(-len(columns) // across)
     size = CURVE_SIZE[0] * max(across, 2), CURVE_SIZE[1] * down + 0.4
     figure = Figure(size, layout="constrained")
-    grid = figure.subplots(down, across, sharey=True, squeeze=False)
+    grid = figure.subplots(down, across, sharey=True, squeeze=False, gridspec_kw=CURVE_GAPS)
     for ax, column in zip(grid.flat, columns, strict=False):
         plots.plot_response(network, X, column, noise=noise, ax=ax)
         ax.get_legend().remove()

@@ -34,7 +34,8 @@ def plot_predictions(
     ax.scatter(pairs[:, 0], pairs[:, 1], s=14, color=style.BLUE, alpha=0.6, linewidths=0)
     ends = [np.nanmin(pairs), np.nanmax(pairs)]
     ax.plot(ends, ends, color=style.INK, linewidth=0.8, label="predicted = measured")
-    ax.set(xlabel=style.plain(f"Measured {name}", 48), ylabel=style.plain(f"Predicted {name}", 48))
+    ax.set_xlabel(style.plain(f"Measured {name}", width=48), labelpad=style.LABEL_PAD)
+    ax.set_ylabel(style.plain(f"Predicted {name}", width=48))
     ax.set_box_aspect(1)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
     return ax

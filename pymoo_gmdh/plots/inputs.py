@@ -14,7 +14,6 @@ from . import style
 
 N_STEPS = 60  # along a response curve
 RUG_MARKS = 100  # at evenly spaced ranks of the measured values
-LABEL_PAD = 13  # points: a long name clears the axis's power of ten
 SHARES = {"effect": ("of the variation", style.BLUE), "noise": ("of the noise", style.ORANGE)}
 
 
@@ -58,7 +57,8 @@ def plot_response(
         ax.fill_between(steps, *limits, facecolor=(style.BLUE, 0.2), label="± 2 SD from noise")
     floor, edge = np.full(RUG_MARKS, 0.02), ax.get_xaxis_transform()
     ax.plot(measured, floor, "|", color=style.INK, alpha=0.5, transform=edge, label="measured")
-    ax.set_xlabel(style.plain(style.with_unit(network, names[j]), 32, 3), labelpad=LABEL_PAD)
+    name = style.with_unit(network, names[j])
+    ax.set_xlabel(style.plain(name, width=32, lines=3), labelpad=style.LABEL_PAD)
     ax.set_ylabel(style.plain(style.with_unit(network, network.columns.target), lines=3))
     style.legend(ax)
     return ax

@@ -16,6 +16,7 @@ INK, GREY, PALE = "#222222", "#999999", "#dddddd"
 
 SIZE = 7.5, 4.0  # inches
 ROW_HEIGHT = 0.36  # inches, for a name on two lines
+LABEL_PAD = 13  # points: a long name clears the axis's power of ten
 LOG_RATIO = 30  # the largest value over the tenth percentile, past which a linear scale hides much
 
 
