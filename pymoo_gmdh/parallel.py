@@ -4,6 +4,7 @@ Both have `map(function, shared, items)`, which returns `[function(shared, item)
 """
 
 import os
+import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
@@ -94,11 +95,23 @@ class Cluster:
         """The number of threads on all workers."""
         return max(sum(self.client.nthreads().values()), 1)
 
-    def map(self, function: Callable[..., T], shared: Any, items: Iterable[Any]) -> list[T]:
+    def map(
+        self,
+        function: Callable[..., T],
+        shared: Any,
+        items: Iterable[Any],
+        monitor: Callable[[float], bool | None] | None = None,
+    ) -> list[T]:
+        """`monitor` is told the share done. If it returns True, nothing is returned."""
         if shared is not self._shared:
             self._share(shared)
         task = partial(_call_on_worker, function, self._name)
-        return self.client.gather(self.client.map(task, list(items), pure=False))
+        futures = self.client.map(task, list(items), pure=False)
+        while monitor and (done := sum(future.done() for future in futures)) < len(futures):
+            if monitor(done / len(futures)):
+                return []  # Dask cancels what nobody holds a future for
+            time.sleep(0.1)
+        return self.client.gather(futures)
 
     def __call__(self, evaluate: Any, X: Any) -> list[Any]:
         """Evaluate rows one by one, as pymoo's `elementwise_runner`."""

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 SEARCH_ROWS = 1500, 20_000  # the searches see a twentieth of a large table, within these limits
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
-REFINED_EVALUATIONS = 170  # for 300 rows; more rows cost more and mislead less, so get fewer
+REFINED_EVALUATIONS = 200  # for 300 rows; more rows cost more and mislead less, so get fewer
 PLAIN_SHARE, REFINED_SHARE = 0.15, 0.7  # of the time; the rest is for the last refits
 PLAIN_TABLES = 50
 PLAIN_COPY_ROWS, FINAL_COPY_ROWS = 1000, 12_000  # that noisy copies make up
@@ -39,17 +39,17 @@ class Design:
     scorer: Scorer
 
     def tradeoff(self, job: Job, monitor: Monitor) -> "pd.DataFrame":
-        """Cross-validated RMSEs of this design's choice, and of one made with no noise stated."""
+        """RMSEs of a design with no noise stated and of this one, allowing for optimism."""
         import pandas as pd
 
         rival = design(replace(job, noise=None, noisy_inputs=False), monitor).front.choice
         with one_blas_thread:
             noisy = self.scorer.score(rival.fit, rival.network, on_copies=False)
-        errors = [candidate.summary[[PE, MEAN_PE]] for candidate in (noisy, self.front.choice)]
+        errors = [(c.summary[PE] * c.optimism, c.merit) for c in (noisy, self.front.choice)]
         return pd.DataFrame(
             np.sqrt(errors),
             index=["noise ignored", "noise stated"],
-            columns=["RMSE as measured", "RMSE with noise"],
+            columns=["RMSE as measured", "RMSE with noisy inputs"],
         )
 
 
@@ -62,7 +62,9 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
         searches, scorer = Searches(sample, monitor), Scorer(sample)
         plain, starts = _search_plain(sample, searches)
 
-        scales = [RefinedProblem(plain, scorer, origins) for origins in scale_choices(job.table)]
+        # Noise can take a value past a logarithm's origin, so noisy copies keep plain scales.
+        choices = scale_choices(job.table)[: 1 if job.noisy_inputs else None]
+        scales = [RefinedProblem(plain, scorer, origins) for origins in choices]
         first = {problem: problem.candidates(starts) for problem in scales}
         refined = min(scales, key=lambda p: sum(sorted(c.merit for c in first[p])[:3]))
         genomes, summaries = _search_refined(refined, starts, searches)
@@ -72,7 +74,9 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
             for problem in dict.fromkeys([scales[0], refined])
             for tree in linear_trees(sample.table, job.max_neurons)
         ]
-        best = refined.candidates(genomes[np.argsort(summaries[:, MERIT])[:N_VOTERS]])
+        best = refined.candidates(
+            genomes[np.argsort(summaries[:, MERIT], kind="stable")[:N_VOTERS]]
+        )
         varied = [candidate for problem in scales for candidate in first[problem]]
         consensus = Consensus(best + linear, varied + linear, scorer.rows, rng)
 
@@ -113,7 +117,7 @@ def _search_refined(
     problem: RefinedProblem, starts: Ints, searches: Searches
 ) -> tuple[Ints, Floats]:
     n_rows = min(len(problem.scorer.rows), SEARCH_ROWS[0])
-    evaluations = REFINED_EVALUATIONS * np.sqrt(600 / (300 + n_rows))
+    evaluations = REFINED_EVALUATIONS * (600 / (300 + n_rows)) ** 0.75
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
     return searches.run(problem, algorithm, evaluations, REFINED_SHARE, "summary")
 

@@ -44,8 +44,11 @@ class Front:
 
     @classmethod
     def of(cls, candidates: Sequence[Candidate], consensus: Consensus, labels: Ints) -> "Front":
+        rounding = ROUNDING * candidates[0].fit.unit ** 2
         summaries = np.array([candidate.summary for candidate in candidates])
-        rows = find_non_dominated(summaries[:, :MERIT])
+        told_apart = np.maximum(summaries[:, :MERIT], rounding ** np.array([1, 1, 2, 2, 1, 1, 0]))
+        rows = np.unique(told_apart, axis=0, return_index=True)[1]
+        rows = rows[find_non_dominated(told_apart[rows])]
         rows = rows[np.lexsort((summaries[rows, MERIT], summaries[rows, SIZE]))]
         kept, summaries = [candidates[row] for row in rows], summaries[rows]
 
@@ -53,9 +56,9 @@ class Front:
         best = int(expected.argmin())
         groups = np.unique(labels, return_inverse=True)[1]
         gaps = np.array([np.bincount(groups, c.losses - kept[best].losses) for c in kept])
-        margin = TIED * gaps.std(axis=1) * np.sqrt(gaps.shape[1]) + ROUNDING * kept[0].fit.unit ** 2
-        smallest_tied = int(np.argmax(expected <= expected[best] + margin))
-        return cls(kept, _points(summaries), best, smallest_tied)
+        margin = TIED * gaps.std(axis=1) * np.sqrt(gaps.shape[1]) + rounding
+        tied = (expected <= expected[best] + margin) | (gaps.sum(axis=1) <= 0)
+        return cls(kept, _points(summaries), best, int(tied.argmax()))
 
     @property
     def networks(self) -> list[GMDHNetwork]:

@@ -14,6 +14,7 @@ from ..robust.splits import Split, shuffled_folds
 from ..robust.uncertainty import Noise
 from .design import design
 from .job import Job
+from .progress import Progress
 from .search import Monitor
 
 LEAST_ROWS = 13  # so that each fold leaves enough to design on
@@ -62,18 +63,29 @@ def outer_splits(job: Job, own_splits: bool) -> list[Split]:
     job.table.require_rows(LEAST_ROWS, "holding rows out for intervals")
     if (n_groups := len(np.unique(job.labels))) < 3:
         raise ValueError("holding groups out for intervals needs at least 3 groups")
-    if own_splits and len(job.splits) <= MOST_FOLDS:
-        return job.splits
-    splits = shuffled_folds(job.labels, N_FOLDS, job.seed + 1)
-    return splits[:1] if n_groups >= LARGE else splits
+    splits = job.splits
+    if not own_splits or len(splits) > MOST_FOLDS:
+        splits = shuffled_folds(job.labels, N_FOLDS, job.seed + 1)[
+            : 1 if n_groups >= LARGE else None
+        ]
+    for train, _ in splits:
+        job.on(train)  # a fold that is too small is refused now, not after the first design
+    return splits
 
 
 def hold_out(
-    job: Job, splits: list[Split], workers: Threads | Cluster, monitors: list[Monitor | None]
-) -> HeldOut:
+    job: Job, splits: list[Split], cluster: Cluster | None, progress: Progress
+) -> HeldOut | None:
+    """The errors on the splits' check rows, or None if the fit is stopped meanwhile."""
+    threads = Threads(job.n_jobs)
     if len(splits) > 1:
         job = replace(job, n_jobs=None)  # the folds take the threads
-    folds = workers.map(_fold, job, zip(splits, monitors, strict=True))
+    if cluster:
+        folds = cluster.map(_fold, job, [(s, None) for s in splits], progress.part(len(splits)))
+    else:
+        folds = threads.map(_fold, job, [(split, progress.part()) for split in splits])
+    if progress.stopped:
+        return None
     rows = np.concatenate([check for _, check in splits])
     predicted, linear, noisy = map(np.concatenate, zip(*folds, strict=True))
     table = job.table

@@ -12,6 +12,7 @@ from ..network.dataset import Dataset
 from ..robust.splits import Split, restrict, shuffled_folds
 
 LEAST_ROWS = 10
+LEAST_TRAINING_ROWS = 6  # a quadratic neuron's terms
 N_FOLDS = 10
 
 
@@ -39,5 +40,10 @@ class Job:
         splits = restrict(self.splits, rows, len(self.table))
         if len(splits) < 2:  # too little is left of the user's splits to give a variance
             splits = shuffled_folds(labels, N_FOLDS, self.seed)
+        if (least := min(len(train) for train, _ in splits)) < LEAST_TRAINING_ROWS:
+            raise ValueError(
+                f"a split leaves only {least} rows to train on, and needs {LEAST_TRAINING_ROWS}: "
+                "use more folds, or more even groups"
+            )
         table = replace(table, weights=table.weights / np.mean(table.weights))
         return replace(self, table=table, labels=labels, splits=splits)

@@ -9,13 +9,13 @@ class Progress:
         self.shares: list[float] = []
         self.stopped = False
 
-    def part(self) -> Monitor:
-        """The monitor for the next design."""
+    def part(self, count: int = 1) -> Monitor:
+        """The monitor for the next design, or for the next `count` together."""
         index = len(self.shares)
         self.shares.append(0.0)
 
         def report(share: float) -> bool:
-            self.shares[index] = share
+            self.shares[index] = count * share
             if self.monitor and self.monitor(sum(self.shares) / self.n_parts):
                 self.stopped = True
             return self.stopped

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ..arrays import Bools, Data, Floats
 from ..network import GMDHNetwork
 from ..network.dataset import Dataset
-from ..parallel import Cluster, Threads
+from ..parallel import Cluster
 from ..robust import sensitivity
 from ..robust.splits import group_labels, make_splits
 from ..robust.uncertainty import Noise
@@ -107,20 +107,19 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         outer = outer_splits(job, not isinstance(self.cv, Integral)) if self.intervals else []
         progress = Progress(monitor, n_parts=1 + (job.noise is not None) + len(outer))
         found = design(job, progress.part())
-        front, calibration = found.front, None
+        front = found.front
 
         self.tradeoff_ = self.held_out_ = None
         if job.noise is not None and not progress.stopped:
             compared = found.tradeoff(job, progress.part())
             self.tradeoff_ = None if progress.stopped else compared
         if outer and not progress.stopped:
-            monitors = [None if self.cluster else progress.part() for _ in outer]
-            held_out = hold_out(job, outer, self.cluster or Threads(self.n_jobs), monitors)
-            if not progress.stopped:
-                self.held_out_, calibration = held_out, held_out.calibration(self.noisy_inputs)
+            self.held_out_ = hold_out(job, outer, self.cluster, progress)
         progress.finish()
 
-        self.networks_ = front.calibrated(calibration) if calibration else front.networks
+        self.networks_ = front.networks
+        if self.held_out_ is not None:
+            self.networks_ = front.calibrated(self.held_out_.calibration(self.noisy_inputs))
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
         return self.select(front.recommended)
 

@@ -1,6 +1,6 @@
 """Refining a structure, and scoring the result on splits of the rows and on noisy tables."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -19,7 +19,8 @@ COPY_ROWS = 2000  # noisy copies make up about this many rows
 OPTIMISM = 1.5  # searching fits the check rows too: log error rises by this × freedom / rows
 
 # A summary's entries. `te` and `pe` are on the measured rows, and the first four on all draws.
-# The merit is the mean PE, raised to allow for optimism.
+# The merit is the PE with noisy inputs, raised to allow for optimism. It leaves out the target's
+# noise, which adds the same to every network's error.
 SUMMARY = ("mean_te", "mean_pe", "var_te", "var_pe", "te", "pe", "coefficients", "merit")
 OBJECTIVES, NOISE_FREE = slice(0, 4), slice(4, 6)
 MEAN_PE, PE, SIZE, MERIT = 1, 5, 6, 7
@@ -33,6 +34,7 @@ class Candidate:
     network: GMDHNetwork
     summary: Floats
     losses: Floats
+    optimism: float  # the factor that the merit includes
 
     @property
     def merit(self) -> float:
@@ -47,7 +49,9 @@ class Scorer:
         self.noise = noise = Noise.of(job.noise, table.columns)
         rng = np.random.default_rng(job.seed)
         self.measured = table.stacked()[:, None]
-        self.noisy = None if noise.exact else noise.draw(table.stacked(), N_TABLES, rng)
+        self.noisy = (
+            None if noise.exact else replace(noise, latin=True).draw(table.stacked(), N_TABLES, rng)
+        )
         self.rows = table  # those that networks are fitted to
         if job.noisy_inputs:
             self.rows = noise.copies(table, max(COPY_ROWS // len(table), 2), rng)
@@ -69,12 +73,13 @@ class Scorer:
         left_out = [np.flatnonzero(mask) for mask in np.tile(self.shares[0] == 0, n_copies)]
         shifts = fit.shifts(rows, left_out).reshape(n_splits, n_copies, -1)
         shifts = shifts.mean(axis=1, keepdims=True)
-        measured = drawn = (network.residuals(self.measured) - shifts) ** 2  # splits, tables, rows
-        if self.noisy is not None:
-            drawn = (network.residuals(self.noisy) - shifts) ** 2
+        measured = drawn = judged = (network.residuals(self.measured) - shifts) ** 2
+        if self.noisy is not None:  # all three are (splits, tables, rows)
+            residuals = network.residuals(self.noisy) - shifts
+            drawn, judged = residuals**2, (residuals - (self.noisy[-1] - self.table.y)) ** 2
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
         optimism = np.exp(OPTIMISM * fit.freedom / len(self.table))
-        losses = np.einsum("stn,sn->n", drawn, self.shares[1]) * optimism / errors.shape[2]
+        losses = np.einsum("stn,sn->n", judged, self.shares[1]) * optimism / errors.shape[2]
         summary = np.array([*moments(errors)[0], *noise_free, network.n_coefficients, losses.sum()])
-        return Candidate(fit, network, summary, losses)
+        return Candidate(fit, network, summary, losses, optimism)

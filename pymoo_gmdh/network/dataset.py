@@ -103,9 +103,9 @@ def _names_of(X: Data) -> tuple[str, ...]:
 
 
 def _floats(values: Data, what: str) -> Floats:
-    if np.iscomplexobj(values):
-        raise ValueError(f"{what} holds complex numbers")
     try:
+        if np.asarray(values).dtype.kind in "cmM":
+            raise TypeError("it has complex numbers, dates or durations")
         return np.asarray(values, dtype=float)
     except (TypeError, ValueError) as error:
         for name in _names_of(values):

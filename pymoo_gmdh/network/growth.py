@@ -6,6 +6,7 @@ from numbers import Integral
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..memory import require_memory
 from .batch import Batch
 from .dataset import Dataset
 from .kernels import NEGLIGIBLE, run_network
@@ -58,6 +59,7 @@ def _check_limits(keep: int | float, max_layers: int, max_inputs: int | None) ->
 
 
 def _all_pairs(n_units: int, n_terms: int) -> Batch:
+    require_memory(5 * n_units**3, f"a layer of all pairs of {n_units:,} inputs")
     left, right = np.nonzero(np.tri(n_units, k=-1))
     steps = np.tile([0, 0, n_units, n_terms], (len(left), 1))
     steps[:, 0], steps[:, 1] = left, right

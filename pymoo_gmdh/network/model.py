@@ -221,7 +221,7 @@ def assemble(
         target_scale=training.target_scale,
         links=links,
         kinds=kinds,
-        neurons=neurons,
+        neurons=np.where(np.abs(neurons) < 1e-14, 0.0, neurons),  # rounding, kept out of formulas
         slopes=training.slopes(np.ones((1, len(training.used)), bool))[0],
     )
 

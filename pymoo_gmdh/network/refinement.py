@@ -26,6 +26,9 @@ FIRST_SHRINKAGE = 30.0  # shrunk terms, before the evidence is weighed
 SHRINKAGE_LIMITS = 0.1, 1e6
 PINNED = 1e30  # a coefficient that must not move
 
+# A close fit is trusted further: a neuron's bounds have the margin TRUST / (1 - R²), from 5% to 50%.
+TRUST = 0.004
+
 LEAST_PENALTY = 1e-9  # for each row; keeps the equations solvable when the fit is exact
 REWEIGH_EVERY = 3  # iterations
 CONVERGED = 1e-4  # relative fall of the cost below which an iteration gains nothing
@@ -38,6 +41,7 @@ def refine(network: GMDHNetwork, data: Dataset, iterations: int = 50) -> GMDHNet
     data = data.rows(np.flatnonzero(data.weights))
     data = replace(data, weights=data.weights / data.weights.mean())
     network.scale.check_logarithms(data.X.T[list(network.used_inputs)], network.input_names)
+    network.target_scale.check_logarithms(data.y[None], [network.columns.target])
     with one_blas_thread:
         return JointFit.start(network, data).improve(data, iterations).bounded_on(data)
 
@@ -130,7 +134,7 @@ class JointFit:
         seen = training.target_scale
         if bounded:
             curved = np.abs(neurons[:, 3:6]).sum(axis=1) > NEGLIGIBLE
-            margin = MARGIN * (most - least)
+            margin = np.clip(TRUST / (self.variance + NEGLIGIBLE), MARGIN, 0.5) * (most - least)
             neurons[curved, 6:] = np.column_stack([least - margin, most + margin])[curved]
             if residuals.logged:  # a margin on the logarithm can be vast in the user's units
                 top = old.target_scale.encode((seen.high + MARGIN * (seen.high - seen.low))[None])

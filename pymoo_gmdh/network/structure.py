@@ -71,7 +71,7 @@ def to_text(tree: Tree, names: Sequence[str]) -> str:
         if isinstance(node, tuple):
             return f"({nested(node[0])},{nested(node[1])})"
         name = names[node]
-        return name if name.isidentifier() else json.dumps(name, ensure_ascii=False)
+        return name if name.isidentifier() else _quoted(name)
 
     return nested(tree) if isinstance(tree, tuple) else f"({nested(tree)})"
 
@@ -88,6 +88,10 @@ def parse(text: str, names: Sequence[str]) -> Tree:
     if extra := next(tokens, ""):
         raise ValueError(f"the structure has {extra!r} after its last bracket")
     return tree
+
+
+def _quoted(name: str) -> str:
+    return json.dumps(name, ensure_ascii=False)
 
 
 def _parse_letters(text: str, n_inputs: int) -> Tree:
@@ -120,9 +124,9 @@ def _parse_nested(tokens: Iterator[str], names: Sequence[str], layers_left: int)
 
 
 def _parse_column(token: str, names: Sequence[str]) -> int:
-    name = json.loads(token) if re.fullmatch(r'".*"', token) else token
-    if name in names:
-        return names.index(name)
+    for spellings in ([_quoted(name) for name in names], names):
+        if token in spellings:
+            return spellings.index(token)
     if token.isdecimal() and int(token) < len(names):
         return int(token)
     if len(token) == 1 and token in ascii_lowercase[: len(names)]:

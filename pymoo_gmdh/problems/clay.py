@@ -14,18 +14,18 @@ def synthetic_clay(n_rows: int = 80, seed: int | None = 0) -> "pd.DataFrame":
     The inputs are the SPT number `N`, the effective overburden `stress` (kPa), the water content
     `w` and the liquid and plastic limits `LL` and `PL` (%). The target, last, is the undrained
     shear strength `Su` (kPa). Strength follows stress, plasticity and a hidden overconsolidation
-    ratio; stiff clays are drier, and take more blows.
+    ratio; stiff clays are drier, and take more blows, the more so if they are plastic.
     """
     import pandas as pd
 
     rng = np.random.default_rng(seed)
-    stress = rng.uniform(30, 250, n_rows)
+    stress = rng.uniform(20, 300, n_rows)
     plastic = rng.normal(22, 3, n_rows).clip(14, 32)
-    plasticity = (rng.lognormal(np.log(22), 0.3, n_rows) * plastic / 22).clip(8, 50)
-    overconsolidation = rng.uniform(1.2, 4.5, n_rows)
+    plasticity = (rng.lognormal(np.log(22), 0.45, n_rows) * plastic / 22).clip(8, 60)
+    overconsolidation = np.exp(rng.uniform(0, 1.8, n_rows))
     strength = (0.11 + 0.0037 * plasticity) * stress * overconsolidation**0.8
     liquidity = (1.25 - 0.24 * np.log(strength) + rng.normal(0, 0.07, n_rows)).clip(-0.2, 0.9)
-    blows = strength / (6.5 - 0.05 * plasticity) * rng.lognormal(0, 0.2, n_rows)
+    blows = (strength / 20) ** 1.4 * (plasticity / 22) ** 0.3 * 2 * rng.lognormal(0, 0.1, n_rows)
     return pd.DataFrame(
         {
             "N": np.maximum(blows.round(), 1),
@@ -33,6 +33,6 @@ def synthetic_clay(n_rows: int = 80, seed: int | None = 0) -> "pd.DataFrame":
             "w": (plastic + liquidity * plasticity).round(1),
             "LL": (plastic + plasticity).round(),
             "PL": plastic.round(),
-            "Su": (strength * rng.lognormal(0, 0.08, n_rows)).round(1),
+            "Su": (strength * rng.lognormal(0, 0.05, n_rows)).round(1),
         }
     )

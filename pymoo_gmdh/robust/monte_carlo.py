@@ -57,6 +57,8 @@ class MonteCarlo:
         self.folds, self.noise, self.n_tables, self.seed = folds, noise, n_tables, seed
         self.bounded, self.noisy_copies = bounded, noisy_copies
         require_memory(64 * BATCH_NETWORKS * len(folds) * n_tables, f"{n_tables:,} tables")
+        n_fitted = max(noisy_copies, 1) * sum(train.X.size for train, _ in folds)
+        require_memory(48 * n_fitted, "the training rows")
         self.blocks = list(self._cut_into_blocks())
         n_values = sum(side.X.size + len(side) for fold in folds for side in fold) * n_tables
         self._keep = 16 * n_values <= KEPT_BYTES

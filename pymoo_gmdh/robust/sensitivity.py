@@ -1,7 +1,6 @@
 """How a network's predictions respond to its inputs, and to their noise."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from .uncertainty import Noise, perturb
 if TYPE_CHECKING:
     import pandas as pd
 
-N_DRAWS = 500  # Latin hypercube draws for each row: about 1% error in a spread
+N_DRAWS = 512  # Sobol draws for each row: about 1% error in a spread
 MOST_ROWS = 200  # evenly spaced rows, over which the contributions of noise are averaged
 N_PAIRS = 20_000  # of rows that trade one input's values
 
@@ -52,8 +51,10 @@ def contributions(
 
 def _variances(network: GMDHNetwork, used: Floats, noise: Noise, seed: int) -> Floats:
     """All rows get the same draws, so a row's result does not depend on the others."""
-    noise = replace(noise, latin=True)
-    scores = noise.normal_scores((len(noise.errors), N_DRAWS, 1), np.random.default_rng(seed))
+    from scipy.stats import qmc
+
+    normal = qmc.MultivariateNormalQMC(np.zeros(len(noise.errors)), rng=seed)
+    scores = noise.correlated(normal.random(N_DRAWS).T[:, :, None])
     errors = [noise.errors[j] for j in network.used_inputs]
 
     def chunks() -> Iterator[Floats]:
@@ -61,7 +62,7 @@ def _variances(network: GMDHNetwork, used: Floats, noise: Noise, seed: int) -> F
         for start in range(0, len(used), step):
             columns = used[start : start + step].T
             tables = perturb(columns, errors, scores[list(network.used_inputs)])
-            predictions = network.predict_used(tables.reshape(len(tables), -1).T)
-            yield predictions.reshape(N_DRAWS, -1).var(axis=0, ddof=1)
+            drawn = network.predict_used(tables.reshape(len(tables), -1).T).reshape(N_DRAWS, -1)
+            yield (drawn - drawn[0]).var(axis=0, ddof=1)  # exactly 0 where nothing varies
 
     return np.concatenate([np.empty(0), *chunks()])

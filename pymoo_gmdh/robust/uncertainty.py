@@ -97,15 +97,15 @@ class Noise:
         shape = (len(columns), n_tables, columns.shape[1])
         if self.exact:
             return np.broadcast_to(columns[:, None], shape)
-        return perturb(columns, self.errors, self.normal_scores(shape, rng))
-
-    def normal_scores(self, shape: tuple[int, int, int], rng: np.random.Generator) -> Floats:
-        """Standard normal values (columns, tables, rows), with the columns' correlation."""
         if self.latin:
             strata = rng.permuted(np.broadcast_to(np.arange(shape[1])[:, None], shape), axis=1)
             scores = ndtri(((strata + rng.random(shape)) / shape[1]).clip(_TAIL, 1 - _TAIL))
         else:
             scores = rng.standard_normal(shape)
+        return perturb(columns, self.errors, self.correlated(scores))
+
+    def correlated(self, scores: Floats) -> Floats:
+        """Independent normal scores (columns, tables, rows), given the columns' correlation."""
         return scores if self.mixing is None else np.einsum("jk,ktn->jtn", self.mixing, scores)
 
     def copies(self, data: Dataset, count: int, rng: np.random.Generator) -> Dataset:
@@ -177,7 +177,8 @@ def _position(key: Any, columns: Columns) -> int:
         return len(names) - 1
     if isinstance(key, Integral) and 0 <= int(key) < len(names):
         return int(key)
-    nearest = get_close_matches(str(key), names, n=3, cutoff=0)
+    lower = {name.lower(): name for name in names}
+    nearest = [lower[name] for name in get_close_matches(str(key).lower(), lower, cutoff=0)]
     raise ValueError(f"noise is stated for {key!r}, which is not a column; nearest: {nearest}")
 
 

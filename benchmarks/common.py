@@ -1,0 +1,66 @@
+"""What the regression benchmarks share: tables, splits, baselines and clocks."""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import RidgeCV
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+ALPHAS = np.logspace(-4, 4, 33)
+
+
+def table_arguments(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("tables", type=Path, help="folder of clean CSV files, target last")
+    parser.add_argument("--first-seed", type=int, default=0)
+    return parser
+
+
+def read_tables(folder):
+    tables = {path.stem: pd.read_csv(path).to_numpy(float) for path in sorted(folder.glob("*.csv"))}
+    return {name: (values[:, :-1], values[:, -1]) for name, values in tables.items()}
+
+
+def five_splits(tables, first_seed):
+    """Name, seed, then X_train, X_test, y_train, y_test, for 75/25 splits."""
+    for name, (X, y) in tables.items():
+        for seed in range(first_seed, first_seed + 5):
+            yield name, seed, *train_test_split(X, y, test_size=0.25, random_state=seed)
+
+
+def ridge():
+    return make_pipeline(StandardScaler(), RidgeCV(ALPHAS))
+
+
+def with_noise(values, rng, copies=1):
+    """The rows `copies` times over, each value with 10% Gaussian noise."""
+    values = np.concatenate([values] * copies)
+    return values * (1 + 0.1 * rng.standard_normal(values.shape))
+
+
+def rmse(predicted, measured):
+    return float(np.sqrt(np.mean((predicted - measured) ** 2)))
+
+
+def geometric_mean(values):
+    return float(np.exp(np.mean(np.log(values))))
+
+
+def least_time(work, repeats=3, clock=time.perf_counter):
+    """The least seconds that `work` takes, after one call to warm it up."""
+    work()
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        work()
+        times.append(clock() - start)
+    return min(times)
+
+
+def show(table):
+    print(table.to_string(float_format="{:.4g}".format), end="\n\n", flush=True)

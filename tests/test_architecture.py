@@ -1,0 +1,51 @@
+import ast
+import subprocess
+import sys
+from importlib.util import resolve_name
+from pathlib import Path
+
+import pytest
+
+import pymoo_gmdh
+
+ROOT = Path(pymoo_gmdh.__file__).parent
+MAY_IMPORT = {
+    "network": set(),
+    "problems": set(),
+    "eda": {"network"},
+    "robust": {"network"},
+    "estimator": {"network", "robust"},
+    "plots": {"network", "robust", "eda"},
+    "cli": {"network", "robust", "eda", "problems", "estimator", "plots"},
+}
+
+
+def imports_in(path):
+    package = ".".join(path.relative_to(ROOT.parent).parent.parts)
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+def test_every_package_has_a_rule():
+    assert {path.parent.name for path in ROOT.glob("*/__init__.py")} == set(MAY_IMPORT)
+
+
+@pytest.mark.parametrize("package", [*MAY_IMPORT, "."])
+def test_imports_point_one_way(package):
+    """The modules at the top are plumbing, which imports none of the packages."""
+    files = ROOT.glob("*.py") if package == "." else (ROOT / package).rglob("*.py")
+    names = [name.split(".") for path in files for name in imports_in(path)]
+    used = {parts[1] for parts in names if parts[0] == "pymoo_gmdh"} & set(MAY_IMPORT)
+    assert used - {package} <= MAY_IMPORT.get(package, set())
+
+
+def test_a_network_needs_no_heavy_library():
+    script = (
+        "import sys; from pymoo_gmdh import GMDHNetwork\n"
+        "print({'pymoo', 'pandas', 'sklearn', 'sympy', 'matplotlib'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
