@@ -46,6 +46,18 @@ class SolvedKnapsack(Knapsack):
         return -best[-1]
 
 
+class PenalisedKnapsack(SolvedKnapsack):
+    """The same with its constraint hidden in the objective, as a penalty that no excess repays."""
+
+    def __init__(self, n_items, seed):
+        super().__init__(n_items, seed)
+        self.n_ieq_constr = 0
+
+    def _evaluate(self, x, out, *args, **kwargs):
+        excess = np.maximum(x @ self.W - self.C, 0)
+        out["F"] = np.max(self.P / self.W) * excess - x @ self.P
+
+
 STANDARD = {
     "onemax-100": lambda seed: OneMax(100),
     "trap4-40": lambda seed: Trap(40, 4),
@@ -64,6 +76,7 @@ FURTHER = {
     "overlapping-60": lambda seed: Trap(60, overlap=2),
     "weighted-50": lambda seed: Trap(50, weights=2.0 ** np.arange(10)),
     "knapsack-100": lambda seed: SolvedKnapsack(100, seed),
+    "penalised-100": lambda seed: PenalisedKnapsack(100, seed),
     "trap7-49": lambda seed: Trap(49, 7),
 }
 PROBLEMS = STANDARD | FURTHER

@@ -8,7 +8,7 @@ PRIOR_RATES = {
     "insertion": (0.020, 0.004),
     "probing": (0.003, 0.016),
     "mutation": (0.001, 0.001),
-    "crossover": (0.001, 0.001),
+    "crossover": (0.002, 0.002),
 }
 MEMORY = 0.995  # for each evaluation, so the rates span about two hundred
 DAMPING = 20  # trials added to each source's own, so that one lucky string wins no whole batch

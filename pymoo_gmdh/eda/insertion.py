@@ -17,6 +17,11 @@ TIE = 1e-6  # predicted costs closer than this are equal; targets are standardis
 AUGMENT = 0.05  # weight of the sum beside the worst objective, so that a dominated string loses
 HARD_PENALTY = 100.0  # for a standard deviation of violation: more than any objective can repay
 
+# While a block is held the penalty is mild, and drawn afresh. Where it falls near the constraint's
+# true price, the climb makes room for the block at the least loss.
+SOFT_PENALTY, SOFT_RANGE = 0.2, 20.0
+MAX_BLOCKS, LAST_BLOCK = 4, 0.4  # in a step, and the chance of stopping after each
+
 
 class Landscape(NamedTuple):
     """The terms of all surrogates as sparse lists, by term and by bit."""
@@ -86,7 +91,7 @@ def improve(
         for bit in range(n_bits):
             kept[bit] = bits[bit]
         _insert(land, walker, held, rng)
-        _climb(land, walker, held, 0.2 * 20 ** rng.random())
+        _climb(land, walker, held, SOFT_PENALTY * SOFT_RANGE ** rng.random())
         for bit in range(n_bits):
             held[bit] = False
         new_cost = _climb(land, walker, held, HARD_PENALTY)
@@ -100,24 +105,25 @@ def improve(
 
 @kernel
 def _insert(land: Landscape, walker: _Walker, held: np.ndarray, rng: np.random.Generator) -> None:
-    """Insert one to four blocks, each on a term that shares a bit with the one before."""
+    """Insert a few blocks, each on a term that shares a bit with the one before.
+
+    A false AND is made true. Any other term has all its bits flipped, or a random half.
+    """
     term = int(rng.random() * len(land.output))
-    for _ in range(4):
+    for _ in range(MAX_BLOCKS):
         start, stop = land.term_start[term], land.term_start[term + 1]
-        complete = not land.parity[term] and walker.state[term] != 0
+        false_and = not land.parity[term] and walker.state[term] != 0
         flip_all = rng.random() < 0.5
         for entry in range(start, stop):
             bit = land.term_bit[entry]
-            if held[bit]:
-                continue
-            held[bit] = True
-            if (
-                walker.bits[bit] != land.term_value[entry]
-                if complete
-                else flip_all or rng.random() < 0.5
-            ):
+            if false_and:
+                flip = walker.bits[bit] != land.term_value[entry]
+            else:
+                flip = flip_all or rng.random() < 0.5
+            if flip and not held[bit]:
                 _flip(land, walker, bit)
-        if rng.random() < 0.4:
+            held[bit] = True
+        if rng.random() < LAST_BLOCK:
             return
         bit = land.term_bit[start + int(rng.random() * (stop - start))]
         start, stop = land.bit_start[bit], land.bit_start[bit + 1]

@@ -19,10 +19,10 @@ LEAST_ERROR = 0.005  # keeps a trickle of random strings, to expose a model that
 
 # Curiosity halves at either of these multiples of the archive's capacity.
 ENOUGH_RANDOM = 0.35  # random strings: by then most decomposable problems have shown their blocks
-CROWDED_OUT = 1.5  # evaluations: random strings are the first that a full archive drops
+CROWDED_OUT = 1.2  # evaluations: random strings are the first that a full archive drops
 
 # Work is in nominal microseconds.
-WORK_PER_EVALUATION = 280.0  # for up to 100 bits, and in proportion for more
+WORK_PER_EVALUATION = 240.0  # for up to 100 bits, and in proportion for more
 OVERDRAFT = 15.0  # for each row: lets a refit that is finding terms go on for a few layers
 
 
@@ -43,7 +43,7 @@ class Learner:
     def curiosity(self) -> float:
         """Falls from 1 to 0 as random strings pile up, or the archive has no more room for them."""
         piled = self.n_random / (ENOUGH_RANDOM * self.archive.capacity)
-        return 1 / (1 + piled**4 + (self.archive.filling / CROWDED_OUT) ** 4)
+        return 1 / (1 + piled**4 + (self.archive.filling / CROWDED_OUT) ** 8)
 
     def observe(self, rows: Evaluations, is_random: np.ndarray) -> None:
         """Take in a batch. Its random strings first serve as the model's check set."""

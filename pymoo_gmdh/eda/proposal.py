@@ -14,7 +14,7 @@ GROWTH_STEPS = 6  # literals that an AND may gain in one layer
 MAX_PARENTS = 100  # ANDs that breed in one layer; their pairs are the costly part
 LEVELS = 7  # the residual is rounded to whole numbers up to this, so four bits hold it
 CLIP = 4.0  # standard deviations at the outermost level
-MIN_RISE = 2.0
+MIN_RISE = 2.0  # in t², that each further literal must bring
 
 
 class Candidates(NamedTuple):

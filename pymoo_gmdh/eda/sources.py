@@ -12,7 +12,7 @@ from .sensitivity import Sensitivity
 
 FIRST_STEPS = 3  # insertion steps for each bit in a batch's first child; the others get up to 1
 RANDOM_STARTS = 0.9  # children that start from leaders are too alike to teach the model much
-HEAT = 6.0  # coefficients stray by up to this many standard errors, so that doubtful terms vary
+HEAT = 4.0  # coefficients stray by up to this many standard errors, so that doubtful terms vary
 BOUNDARY = 1e-5  # a predicted constraint this close to its limit is taken to meet it
 ALONE = 0.25  # share of children that pursue one of several objectives
 
@@ -62,10 +62,15 @@ class Breeder:
         return children ^ (self.rng.random(children.shape) < further / n_bits)
 
     def crossover(self, count: int) -> np.ndarray:
-        """Each variable from either of two leaders."""
-        from_first = self.rng.random((count, len(self.coding.widths))) < 0.5
-        first, second = self._parents(count), self._any_leaders(count)
-        return np.where(from_first[:, self.coding.variable_of_bit], first, second)
+        """Each bit from either of two leaders; for numbers, a step of differential evolution."""
+        coding, rng = self.coding, self.rng
+        parents, first = self._parents(count), self._any_leaders(count)
+        if coding.is_binary:
+            return np.where(rng.random(parents.shape) < 0.5, parents, first)
+        base, first, second = map(coding.levels, (parents, first, self._any_leaders(count)))
+        moved = rng.random(base.shape) < rng.uniform(0.2, 1.2, (count, 1))
+        steps = np.rint(rng.uniform(0.2, 1.0, (count, 1)) * (first - second) * moved)
+        return coding.strings((base + steps).clip(0, coding.top))
 
     def _best(self, count: int) -> np.ndarray:
         return self.leaders.rows.bits[self.rng.integers(self.leaders.n_best, size=count)]
@@ -93,5 +98,5 @@ class Breeder:
         alone = rng.random(count) < ALONE
         ignored = ~np.eye(m, dtype=bool)[rng.integers(m, size=count)] & alone[:, None]
         weights[alone] = 1.0
-        weights[ignored], goals[ignored] = 1e-3, 1e6
+        weights[ignored], goals[ignored] = 1e-3, 1e6  # never the worst, but they break ties
         return np.column_stack([goals, limits]), weights

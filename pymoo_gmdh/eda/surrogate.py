@@ -14,14 +14,16 @@ from .regression import Regression
 from .terms import Strings, counts, distinct, single_bits
 
 MAX_LAYERS = 8
+SETTLED = 0.02  # a layer that adds less than this share of the terms ends the growth
 EXACT = 1e-8  # residual variance, as a share of the target's, that counts as none
 SPARE_ROWS = 10  # degrees of freedom always left, to tell an exact fit from a saturated one
-N_DRAWS = 16
+MAX_TERMS = 1200  # or three for each bit, if that is more; the algebra costs its cube
+WIDTH = 200  # most parities on a layer's short list, or one for each bit if that is more
+FAMILY_SHARES = 1.0, 0.3, 0.8  # of that width; few of the ANDs grown from pairs are distinct
 SINGLE_PRICE = 1.0  # once the rows outnumber the bits, a single bit is nearly always worth having
 STAYING = 0.8  # share of its price that a term must earn to stay, so that none flickers
 MAX_INFLATION = 3.0  # of prices, where a few large errors make lucky matches likelier
-SHARES = (1, 0.3, 0.8)
-WIDTH = 200
+N_DRAWS = 16
 
 
 @dataclass(frozen=True)
@@ -48,9 +50,10 @@ class Growth:
         terms = last.terms if last else np.zeros((0, n_bits), dtype=np.int8)
         self.strings, self.target = strings, target
         self.width = int(np.clip(n_rows // 5, 50, max(WIDTH, n_bits)))
-        self.max_terms = min(int(0.7 * n_rows), max(1200, 3 * n_bits))
+        self.max_terms = min(int(0.7 * n_rows), max(MAX_TERMS, 3 * n_bits))
         self.singles = single_bits(n_bits)
         self.single_price, self.inflation = np.log(n_bits), 1.0
+        # Many single bits of like weight hide one another from forward selection, so all go in.
         missing = self.singles[distinct(self.singles, terms)]
         if len(terms) + len(missing) + SPARE_ROWS < n_rows:
             terms, self.single_price = np.vstack([terms, missing]), SINGLE_PRICE
@@ -63,7 +66,7 @@ class Growth:
         for _ in range(MAX_LAYERS):
             n_added = self._admit(rng) if self.fit.variance >= EXACT else 0
             self._prune()
-            if n_added <= len(self.terms) // 50 or self.work > allowance:
+            if n_added <= SETTLED * len(self.terms) or self.work > allowance:
                 break
         fit = self.fit
         means = counts(fit.columns) / self.strings.n_rows
@@ -79,7 +82,7 @@ class Growth:
 
         candidates = self.singles[distinct(self.singles, self.terms)]
         families = propose(self.terms, Residual(strings, errors), width, rng)
-        for (terms, scores), share in zip(families, SHARES, strict=True):
+        for (terms, scores), share in zip(families, FAMILY_SHARES, strict=True):
             terms = terms[np.argsort(prices(terms) - scores, kind="stable")]
             new = distinct(terms, np.vstack([self.terms, candidates]))
             candidates = np.vstack([candidates, terms[new[: int(share * width)]]])
@@ -104,5 +107,5 @@ class Growth:
     def _charge(self, scanned: int, solved: int) -> None:
         """Count work in nominal microseconds, since a clock would make runs unrepeatable."""
         words = len(self.strings.everywhere)
-        self.work += 1200 + scanned * self.strings.n_bits * (words + 8) / 900
+        self.work += 1200 + scanned * self.strings.n_bits * (words + 8) / 750
         self.work += solved**2 * (solved + 10 * words + 300) / 50_000

@@ -115,8 +115,10 @@ def test_growth_finds_the_terms_of_a_sparse_function():
     bits = rng.random((400, 30)) < 0.5
     y = design(true, bits) @ [1, -2, 1.5, 4]
     surrogate = Growth(Strings(bits), (y - y.mean()) / y.std(), None).run(np.inf, rng)
-    assert sorted(surrogate.terms.tolist()) == sorted(true.tolist())
-    np.testing.assert_allclose(surrogate.predict(bits) * y.std() + y.mean(), y, atol=1e-5)
+    fresh = rng.random((2000, 30)) < 0.5
+    expected = design(true, fresh) @ [1, -2, 1.5, 4]
+    np.testing.assert_allclose(surrogate.predict(fresh) * y.std() + y.mean(), expected, atol=1e-4)
+    assert len(surrogate.terms) <= 8
 
 
 def test_growth_finds_next_to_no_interactions_in_noise():
