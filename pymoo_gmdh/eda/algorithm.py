@@ -129,7 +129,7 @@ class GMDHEDA(BitStringAlgorithm):
         new = sources != "retest"
         if new.any():
             best = leaders.rows[: leaders.n_best]
-            advanced = ~best[:, None].no_worse_than(rows[new]).any(axis=0)
+            advanced = np.asarray(~best[:, None].no_worse_than(rows[new]).any(axis=0))
             self.last_advance = self.n_told if advanced.any() else self.last_advance
             self.allocation.record(sources[new], advanced)
             self.sensitivity.observe(rows[new], best)

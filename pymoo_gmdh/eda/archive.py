@@ -1,4 +1,4 @@
-"""What the search remembers: the leaders, the rows that it learns from, and the strings it has tried."""
+"""What the search remembers: the leaders, the rows to learn from, and the strings it has tried."""
 
 from hashlib import blake2b
 from itertools import islice
@@ -38,7 +38,7 @@ class Leaders:
         return Leaders(Population.merge(population, self.population), rows + self.rows)
 
     def pick(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Indices of parents: any of the best alike, and the others less often the worse they are."""
+        """Indices of parents: any of the best alike, and others less often the worse they are."""
         behind = (len(self.rows) ** rng.random(count)).astype(int) - 1
         return np.where(behind < self.n_best, rng.integers(self.n_best, size=count), behind)
 

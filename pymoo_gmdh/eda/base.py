@@ -30,7 +30,7 @@ def check_count(name: str, value: int, least: int, most: float = np.inf) -> int:
 class BitStringAlgorithm(Algorithm):
     """A pymoo algorithm that searches bit strings and shows the problem its own variables."""
 
-    termination: Termination | None
+    termination: Any
     output: Any
 
     def __init__(

@@ -1,6 +1,5 @@
 """The algorithm of Nazerfard, Bagheri Shouraki and Hakami, step by step."""
 
-from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -57,9 +56,9 @@ class ClassicGMDHEDA(BitStringAlgorithm):
         **kwargs: Any,
     ) -> None:
         super().__init__(sampling, coding, bits_per_real, **kwargs)
-        if not (isinstance(memory, Real) and 0 <= memory <= 1):
+        if not 0 <= memory <= 1:
             raise ValueError(f"memory must be from 0 to 1, got {memory!r}")
-        if not (isinstance(keep, Real) and 0 < keep <= 1):
+        if not 0 < keep <= 1:
             raise ValueError(f"keep must be above 0 and at most 1, got {keep!r}")
         self.pop_size = check_count("pop_size", pop_size, LEAST_POP_SIZE)
         self.memory, self.keep = float(memory), float(keep)

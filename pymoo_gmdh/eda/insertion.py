@@ -1,7 +1,7 @@
 """Block insertion: improve strings on the surrogates alone, at no cost in evaluations.
 
-A step inserts a few blocks, climbs by single flips, first with the inserted bits held, and is undone
-if the predicted cost rose.
+A step inserts a few blocks, climbs by single flips, first with the inserted bits held, and is
+undone if the predicted cost rose.
 """
 
 from collections.abc import Sequence

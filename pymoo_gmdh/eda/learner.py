@@ -9,12 +9,13 @@ from .archive import Archive
 from .insertion import Landscape
 from .model import Model, Scale, needs_ranks
 from .ranking import Evaluations
-from .surrogate import Growth
+from .surrogate import EXACT, Growth
 from .terms import Strings
 
 LEAST_ROWS = 20
 RANDOM_SAMPLE = 300  # recent random strings that show each output's spread and skew
 CHECK_MEMORY = 0.97  # for each random string, so the check error spans about thirty
+UNCHECKED_EXACT = 0.2  # an exact fit is trusted this far before fresh strings confirm it
 LEAST_ERROR = 0.005  # keeps a trickle of random strings, to expose a model that only seems exact
 
 # Curiosity halves at either of these multiples of the archive's capacity.
@@ -60,6 +61,8 @@ class Learner:
         if self.credit >= 0 and self.archive.n_added >= LEAST_ROWS:
             with _blas().limit(limits=1):  # sums then have one order, whatever the thread count
                 self.model = self._refit(self.archive.rows(), rng)
+            if all(surrogate.variance < EXACT for surrogate in self.model.surrogates):
+                self.check_error = min(self.check_error, UNCHECKED_EXACT)
         return self.model
 
     def _refit(self, rows: Evaluations, rng: np.random.Generator) -> Model:

@@ -1,4 +1,4 @@
-"""The t² that a term must earn: about what the luckiest of all terms like it would reach by chance."""
+"""The t² that a term must earn: about what the luckiest term like it would reach by chance."""
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def _links(terms: np.ndarray) -> np.ndarray:
 
 @kernel
 def _new_bits(terms: np.ndarray, links: np.ndarray, own: int) -> np.ndarray:
-    """The bits of each term that lack a link to another of its bits, at most one more than such pairs."""
+    """How many of each term's bits lack a link to another, at most one more than such pairs."""
     out = np.zeros(len(terms), dtype=np.int64)
     bits = np.zeros(terms.shape[1], dtype=np.int64)
     for t in range(len(terms)):

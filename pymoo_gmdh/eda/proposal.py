@@ -38,7 +38,7 @@ class Residual:
         self.mean, self.variance = rounded.mean(), max(rounded.var(), 1e-3)
 
     def over_both(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        """The count of strings, and the residual's sum, where both columns are 1: (2, left, right)."""
+        """The count of strings and the residual's sum where both are 1: (2, left, right)."""
         return _over_both(left, right, self.planes, self.mean)
 
     def over(self, columns: np.ndarray) -> np.ndarray:
@@ -53,7 +53,7 @@ class Residual:
 def propose(
     terms: np.ndarray, residual: Residual, width: int, rng: np.random.Generator
 ) -> list[Candidates]:
-    """Three families: parities, ANDs grown from pairs of bits, and relatives of the model's ANDs."""
+    """Three families: parities, ANDs grown from pairs of bits, and variants of the model's ANDs."""
     parities = terms[is_parity(terms) & (orders(terms) > 1) & (orders(terms) < MAX_GROUP)]
     ands = rng.permutation(terms[~is_parity(terms)])[:MAX_PARENTS]
     pairs = _pairs(residual, width)
@@ -149,7 +149,7 @@ def _grow(
     n_rows: int,
     rise: float,
 ) -> None:
-    """Grow `ands` (k, n) in place, with their `columns` and their counts and sums, `tallies` (2, k)."""
+    """Grow `ands` (k, n) in place, with their `columns` and `tallies` (2, k): counts and sums."""
     for i in range(len(ands)):
         for _ in range(GROWTH_STEPS):
             count, total = tallies[0, i], tallies[1, i]

@@ -104,9 +104,9 @@ class Regression:
 class _Elimination:
     """A Cholesky factorisation whose caller chooses each pivot.
 
-    On the candidates' covariance and their products with the residual, a gain is the fall in squared
-    error from adding a column. On the inverse Gram matrix and the coefficients, it is the rise from
-    dropping one.
+    On the candidates' covariance and their products with the residual, a gain is the fall in
+    squared error from adding a column. On the inverse Gram matrix and the coefficients, it is the
+    rise from dropping one.
     """
 
     def __init__(self, matrix: np.ndarray, vector: np.ndarray) -> None:

@@ -1,7 +1,7 @@
 """The surrogate: a sparse sum of parities and ANDs, grown layer by layer as in GMDH.
 
-Each layer proposes products of the surviving units, admits those that explain more than their price,
-and prunes those that no longer do.
+Each layer proposes products of the surviving units, admits those that explain more than their
+price, and prunes those that no longer do.
 """
 
 from dataclasses import dataclass

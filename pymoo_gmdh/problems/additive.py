@@ -10,7 +10,7 @@ MAX_ELIMINATION_BITS = 24  # the exact solver's largest table then takes 128 MB
 
 
 class TableSum(BinaryProblem):
-    """Minimise the sum over i of `tables[i]`, indexed by the bits `windows[i]`, first bit highest."""
+    """The sum over i of `tables[i]`, indexed by the bits `windows[i]`, first bit highest."""
 
     def __init__(self, n_bits: int, windows: np.ndarray, tables: np.ndarray) -> None:
         super().__init__(n_bits)

@@ -119,7 +119,7 @@ def test_mixed_variables():
         "kind": Choice(options=["sand", "clay", "silt"]),
     }
     res = run(Mixed(vars=variables), 400, bits_per_real=4)
-    assert res.X == {"on": False, "n": 4, "r": pytest.approx(1), "kind": "clay"}
+    assert {"on": False, "n": 4, "r": pytest.approx(1), "kind": "clay"} == res.X
 
 
 def test_designs_a_network_that_select_robust_accepts():
