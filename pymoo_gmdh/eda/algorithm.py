@@ -134,9 +134,9 @@ class GMDHEDA(BitStringAlgorithm):
             self.allocation.record(sources[new], advanced)
             self.sensitivity.observe(rows[new], best)
             leaders = leaders.joined(infills[new], rows[new])
-        return (
-            leaders if new.all() else self.retests.settle(leaders, infills[~new], rows.bits[~new])
-        )
+        if new.all():
+            return leaders
+        return self.retests.settle(leaders, infills[~new], rows.bits[~new])
 
     def _initialize_infill(self) -> Population:
         known, self.known = self.known, Population.empty()
@@ -153,15 +153,9 @@ class GMDHEDA(BitStringAlgorithm):
         return TerminateIfAny(Stagnation(patience), MaximumFunctionCallTermination(budget))
 
     def _shared_with_history(self) -> list[Any]:
-        unchanging = [
-            self.model,
-            self.leaders,
-            self.pop,
-            self.opt,
-            self.retests.confirmed,
-            self.queue,
-        ]
-        return [*super()._shared_with_history(), *unchanging, self.learner, self.tried]
+        unchanging = [self.model, self.leaders, self.retests.confirmed, self.pop, self.opt]
+        too_large = [self.learner, self.tried, self.queue]
+        return [*super()._shared_with_history(), *unchanging, *too_large]
 
 
 def _labelled(population: Population, sources: list[str]) -> Population:

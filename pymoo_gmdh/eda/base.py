@@ -94,6 +94,8 @@ class BitStringAlgorithm(Algorithm):
         decoded = self.coding.decode(self.coding.encode(X))
         given.set("X", X.astype(float) if float in self.coding.kinds and X.ndim == 2 else decoded)
         for individual in given:
+            individual.data.pop("source", None)  # marks of an earlier run
+            individual.data.pop("n_draws", None)
             if np.size(individual.F):
                 individual.evaluated.update("FGH")
                 individual.data["evaluated_earlier"] = True

@@ -1,10 +1,8 @@
 """When the model is refitted, on which rows, and how good it has proved on fresh strings."""
 
-from functools import cache
-
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
+from ..parallel import one_blas_thread
 from .archive import Archive
 from .insertion import Landscape
 from .model import Model, Scale, needs_ranks
@@ -59,7 +57,7 @@ class Learner:
     def refit_if_due(self, rng: np.random.Generator) -> Model | None:
         """The model, regrown from its last terms unless the last refit is not yet paid for."""
         if self.credit >= 0 and self.archive.n_added >= LEAST_ROWS:
-            with _blas().limit(limits=1):  # sums then have one order, whatever the thread count
+            with one_blas_thread:
                 self.model = self._refit(self.archive.rows(), rng)
             if all(surrogate.variance < EXACT for surrogate in self.model.surrogates):
                 self.check_error = min(self.check_error, UNCHECKED_EXACT)
@@ -90,8 +88,3 @@ class Learner:
         error = np.max(errors / np.maximum(np.maximum(spreads, errors / 1.5), 1e-9))
         error = max(error, LEAST_ERROR)
         self.check_error += (error - self.check_error) * (1 - CHECK_MEMORY ** len(rows))
-
-
-@cache
-def _blas() -> ThreadpoolController:
-    return ThreadpoolController().select(user_api="blas")

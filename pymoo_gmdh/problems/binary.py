@@ -21,7 +21,9 @@ class BinaryProblem(Problem):
     @property
     def optimum(self) -> float:
         """The least value of the first objective."""
-        return float(self.pareto_front()[0, 0])
+        if (front := self.pareto_front()) is None:
+            raise ValueError(f"the optimum of this {self.name()} is not known")
+        return float(front[:, 0].min())
 
     def objectives(self, bits: np.ndarray) -> np.ndarray:
         """The objective values of each row of a boolean array."""

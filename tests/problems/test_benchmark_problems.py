@@ -119,6 +119,7 @@ def test_shuffling_keeps_the_constraints_of_any_binary_problem():
         (lambda: HIFF(12), "power of two"),
         (lambda: LeadingOnes(0), "at least 1"),
         (lambda: Shuffled(Problem(n_var=3, xl=0, xu=5, vtype=int)), "vtype=bool"),
+        (lambda: Shuffled(create_random_knapsack_problem(9)).optimum, "not known"),
         (lambda: Ising(30).optimum, "too tangled"),
     ],
 )
