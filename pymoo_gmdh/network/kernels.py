@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..compiled import inlined, kernel, vector_kernel
 from .least_squares import fit_neuron
-from .scale import MARGIN
+from .scale import MARGIN, extremes
 
 BLOCK = 256  # points that go through all neurons together, so that their values stay in cache
 NEGLIGIBLE = 1e-9  # a standardised effect below this is rounding error
@@ -30,18 +30,17 @@ def run_neuron(values: Floats, steps: Ints, neurons: Floats, k: int, count: int)
 
 
 @kernel
-def run_and_bound(values: Floats, steps: Ints, neurons: Floats, k: int, bounded: bool) -> None:
-    """Run neuron k on the fitted rows and bound it by what it gives there.
+def run_and_bound(
+    values: Floats, steps: Ints, neurons: Floats, k: int, count: int, bounded: bool
+) -> None:
+    """Run neuron k on the `count` fitted rows, and bound it by what it gives there.
 
     A plane stays free: it cannot explode, as its own sources are bounded.
     """
     neurons[k, 6], neurons[k, 7] = -np.inf, np.inf
-    run_neuron(values, steps, neurons, k, values.shape[1])
-    out = values[steps[k, 2]]
-    least = most = out[0]
-    for i in range(len(out)):
-        least = out[i] if out[i] < least else least
-        most = out[i] if out[i] > most else most
+    run_neuron(values, steps, neurons, k, count)
+    out = values[steps[k, 2], :count]
+    least, most = extremes(out)
     if most - least < NEGLIGIBLE:  # or the next neuron would magnify the rounding error
         for term in range(1, 6):
             neurons[k, term] = 0.0
@@ -61,7 +60,7 @@ def fit_neurons(
     for k in range(len(steps)):
         u, v = values[steps[k, 0]], values[steps[k, 1]]
         fit_neuron(u, v, y, weights, steps[k, 3], scratch, neurons[k])
-        run_and_bound(values, steps, neurons, k, bounded)
+        run_and_bound(values, steps, neurons, k, len(y), bounded)
 
 
 @kernel
@@ -93,6 +92,18 @@ def _gather(source: Floats, table: int, row: int, n_tables: int, n_rows: int, to
             to[np.uintp(t * n_rows + i)] = source[table + t, np.uintp(row + i)]
 
 
+@inlined
+def _carry(overshoot: Floats, slopes: Floats, inputs: Ints, count: int, residual: Floats) -> None:
+    """Subtract slope × overshoot for the first three of `inputs`, in one pass."""
+    n = len(inputs)
+    a, b, c = inputs[0], inputs[min(1, n - 1)], inputs[min(2, n - 1)]
+    slope_a, slope_b, slope_c = slopes[a], slopes[b] * (n > 1), slopes[c] * (n > 2)
+    for i in range(count):
+        residual[i] -= (
+            slope_a * overshoot[a, i] + slope_b * overshoot[b, i] + slope_c * overshoot[c, i]
+        )
+
+
 @vector_kernel
 def add_squared_errors(
     tables: Floats,
@@ -112,7 +123,7 @@ def add_squared_errors(
     n_inputs, n_tables, n_rows = slopes.shape[1], tables.shape[1], tables.shape[2]
     values = np.empty((n_slots, BLOCK))
     overshoot = np.empty((n_inputs, BLOCK))
-    outside = np.empty(n_inputs, np.int64)
+    outside, active = np.empty(n_inputs, np.int64), np.empty(n_inputs, np.int64)
     y, residual = np.empty(BLOCK), np.empty(BLOCK)
     for row in range(0, n_rows, BLOCK):
         rows = min(BLOCK, n_rows - row)
@@ -132,13 +143,14 @@ def add_squared_errors(
                 network, slot = outputs[k], steps[k, 2]
                 if network < 0:
                     continue
+                n_active = 0
+                for j in range(n_inputs):
+                    active[n_active] = j
+                    n_active += outside[j] > 0 and slopes[network, j] != 0.0
                 for i in range(count):
                     residual[i] = y[i] - values[slot, i]
-                for j in range(n_inputs):
-                    slope = slopes[network, j]
-                    if outside[j] and slope != 0.0:
-                        for i in range(count):
-                            residual[i] -= slope * overshoot[j, i]
+                for first in range(0, n_active, 3):
+                    _carry(overshoot, slopes[network], active[first:n_active], count, residual)
                 for t in range(tile):
                     total = 0.0
                     for i in range(rows):

@@ -12,7 +12,7 @@ from ..arrays import Bools, Data, Floats, Ints
 from . import structure as trees
 from .batch import links_of
 from .dataset import Columns, Dataset
-from .growth import grow_tree
+from .growth import best_network, grow_layers
 from .intervals import Calibration
 from .kernels import run_network
 from .least_squares import TERMS, count_terms
@@ -89,8 +89,10 @@ class GMDHNetwork:
         n_terms = count_terms(neuron)
         train.require_rows(n_terms, f"training a {neuron} neuron")
         check.require_rows(1, "the check set")
-        tree = grow_tree(TrainingSet(train, bounded), check, n_terms, keep, max_layers, max_inputs)
-        return fit_tree(tree, train, neuron, bounded)
+        training = TrainingSet(train, bounded)
+        layers = grow_layers(training, check, n_terms, keep, max_layers, max_inputs)
+        used, links, neurons = best_network(layers)
+        return assemble(training.only(used), links, (neuron,) * len(links), neurons)
 
     def refine(self, X: Data, y: Data, *, sample_weight: Data = None) -> "GMDHNetwork":
         """A new network of this structure, with all coefficients fitted together to X and y."""

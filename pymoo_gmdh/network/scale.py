@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
+from ..compiled import kernel, vector_kernel
 
 MARGIN = 0.05  # bounds lie this share of the seen range beyond it, so near misses stay smooth
 
@@ -33,22 +34,13 @@ class Scale:
         """Measure `columns` (columns, rows) under weights that sum to one."""
         origin = np.full(len(columns), np.nan) if origin is None else origin
         values = _to_log(columns, origin)
-        least, most = values.min(axis=1), values.max(axis=1)
-        width = np.where(most > least, most - least, 1.0)
-        unit = (values - least[:, None]) / width[:, None]  # squares of these cannot overflow
-        mean = np.einsum("jn,n->j", unit, weights)
-        unit -= mean[:, None]
-        deviation = np.sqrt(np.einsum("jn,jn,n->j", unit, unit, weights))
-        margin = MARGIN * (most - least) if bounded else np.inf
-        return cls(
-            low=columns.min(axis=1),
-            high=columns.max(axis=1),
-            floor=_from_log(least - margin, origin),
-            ceiling=_from_log(most + margin, origin),
-            origin=origin,
-            centre=least + mean * width,
-            spread=np.where(deviation > 0, deviation * width, 1.0),
-        )
+        measures = np.empty((6, len(columns)))
+        _measure(np.array(values, order="C"), weights, MARGIN if bounded else np.inf, measures)
+        low, high, floor, ceiling, centre, spread = measures
+        if values is not columns:
+            low, high = columns.min(axis=1), columns.max(axis=1)
+            floor, ceiling = _from_log(floor, origin), _from_log(ceiling, origin)
+        return cls(low, high, floor, ceiling, origin, centre, spread)
 
     def unbounded(self) -> "Scale":
         """The same scale, holding no value to a range."""
@@ -76,6 +68,40 @@ class Scale:
     def decode(self, standard: Floats) -> Floats:
         """Standardised values (columns, rows) in the user's units."""
         return _from_log(self.centre[:, None] + self.spread[:, None] * standard, self.origin)
+
+
+@vector_kernel
+def _measure(columns: Floats, weights: Floats, margin: float, measures: Floats) -> None:
+    """Set measures (6, columns) to least, most, floor, ceiling, mean and standard deviation.
+
+    `columns` (columns, rows) is overwritten.
+    """
+    for j in range(len(columns)):
+        x = columns[j]
+        least, most = extremes(x)
+        width = most - least if most > least else 1.0
+        for i in range(len(x)):
+            x[i] = (x[i] - least) / width  # squares of these cannot overflow
+        mean = variance = 0.0
+        for i in range(len(x)):
+            mean += weights[i] * x[i]
+        for i in range(len(x)):
+            variance += weights[i] * (x[i] - mean) ** 2
+        reach = margin * (most - least) if margin < np.inf else margin
+        measures[0, j], measures[1, j] = least, most
+        measures[2, j], measures[3, j] = least - reach, most + reach
+        measures[4, j] = least + mean * width
+        measures[5, j] = np.sqrt(variance) * width if variance > 0 else 1.0
+
+
+@kernel
+def extremes(values: Floats) -> tuple[float, float]:
+    """The least and the greatest. Taking values in pairs halves the chain of comparisons."""
+    least = most = values[len(values) - 1]
+    for i in range(len(values) // 2):
+        a, b = values[2 * i], values[2 * i + 1]
+        least, most = min(least, min(a, b)), max(most, max(a, b))
+    return least, most
 
 
 def _to_log(values: Floats, origin: Floats) -> Floats:

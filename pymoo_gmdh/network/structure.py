@@ -25,10 +25,11 @@ def depth(tree: Tree) -> int:
     return 0 if isinstance(tree, int) else 1 + max(map(depth, tree))
 
 
-def to_genome(tree: Tree, layers: int) -> list[int]:
+@lru_cache(CACHED)
+def to_genome(tree: Tree, layers: int) -> tuple[int, ...]:
     """The tree as 2**layers column numbers; a value that skips a layer is repeated."""
     if isinstance(tree, int):
-        return [tree] * 2**layers
+        return (tree,) * 2**layers
     return to_genome(tree[0], layers - 1) + to_genome(tree[1], layers - 1)
 
 

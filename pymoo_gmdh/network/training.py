@@ -1,6 +1,7 @@
 """Training rows in the form that kernels fit to."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -38,11 +39,18 @@ class TrainingSet:
         self.inputs = self.scale.encode(columns)[0]
         self.target = self.target_scale.encode(data.y[None])[0][0]
 
-    def fit(self, steps: Ints, n_slots: int, inputs: Floats | None = None) -> Floats:
+    def only(self, places: list[int]) -> "TrainingSet":
+        """The same rows with only the columns at these places."""
+        narrow = copy(self)
+        vars(narrow).pop("_linear_moments", None)
+        narrow.used, narrow.inputs = [self.used[j] for j in places], self.inputs[places]
+        narrow.scale = Scale(*np.array([*vars(self.scale).values()])[:, places])
+        return narrow
+
+    def fit(self, steps: Ints, n_slots: int) -> Floats:
         """Coefficients and bounds (neurons, 8), fitted one neuron after another."""
-        inputs = self.inputs if inputs is None else inputs
         values = np.empty((n_slots, len(self.target)))
-        values[: len(inputs)] = inputs
+        values[: len(self.inputs)] = self.inputs
         neurons = np.zeros((len(steps), 8))
         fit_neurons(values, self.target, self.weights, steps, self.bounded, neurons)
         return neurons

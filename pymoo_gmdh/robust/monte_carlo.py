@@ -21,9 +21,9 @@ from ..network.training import TrainingSet
 from ..parallel import Threads
 from .uncertainty import Noise
 
-BLOCK_VALUES = 2**19  # drawn at a time: a few megabytes, however large the job
-BLOCK_TABLES = 500  # most tables in a block, which leaves room for rows
-KEPT_BYTES = 2**28  # tables up to this size are kept; larger ones are drawn again each time
+BLOCK_VALUES = 2**17  # drawn at a time: a megabyte, however large the job
+BLOCK_TABLES = 250  # most tables in a block, which leaves room for rows
+KEPT_BYTES = 2**29  # this much of the tables is kept; the rest is drawn again each time
 FIT_BYTES = 2**28  # for the neurons' values on the training rows, in each thread
 BATCH_NETWORKS = 256  # more would push the shared sub-trees out of cache
 
@@ -61,7 +61,7 @@ class MonteCarlo:
         require_memory(48 * n_fitted, "the training rows")
         self.blocks = list(self._cut_into_blocks())
         n_values = sum(side.X.size + len(side) for fold in folds for side in fold) * n_tables
-        self._keep = 16 * n_values <= KEPT_BYTES
+        self._n_kept = len(self.blocks) * KEPT_BYTES / (16 * n_values)
         self._kept: dict[int, Floats] = {}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "MonteCarlo":
@@ -86,7 +86,7 @@ class MonteCarlo:
         """The values (columns, tables, rows) of a block, target last."""
         block = self.blocks[index]
         measured = self.folds[block.fold][block.side].rows(block.rows).stacked()
-        rng = np.random.default_rng([self.seed, 1 + index])
+        rng = np.random.Generator(np.random.SFC64([self.seed, 1 + index]))  # the quickest
         return self.noise.draw(measured, block.tables.stop - block.tables.start, rng)
 
     def errors(self, genomes: Ints, n_terms: int, threads: Threads) -> Floats:
@@ -135,7 +135,7 @@ class MonteCarlo:
     def _encoded(self, index: int) -> Floats:
         if (tables := self._kept.get(index)) is None:
             tables = self.training_sets[self.blocks[index].fold].encode(self.draw(index))
-            if self._keep:
+            if index < self._n_kept:
                 self._kept[index] = tables
         return tables
 
@@ -147,7 +147,7 @@ class MonteCarlo:
 
     def _cut_into_blocks(self) -> Iterator[Block]:
         n_tables = min(self.n_tables, BLOCK_TABLES)
-        n_rows = max(BLOCK_VALUES // (n_tables * len(self.noise.errors)), 16)
+        n_rows = max(BLOCK_VALUES // (n_tables * len(self.noise.errors)), 64)
         for fold, side in product(range(len(self.folds)), (TRAIN, CHECK)):
             rows = range(0, len(self.folds[fold][side]), n_rows)
             for row, table in product(rows, range(0, self.n_tables, n_tables)):

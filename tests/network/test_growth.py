@@ -57,6 +57,6 @@ def test_bad_options_are_named(option):
 
 
 def test_a_layer_too_large_for_memory_is_refused():
-    X = np.random.default_rng(0).random((20, 50_000))
+    X = np.random.default_rng(0).random((2000, 3000))
     with pytest.raises(MemoryError, match=r"would need about [\d,.]+ GB"):
-        GMDHNetwork.grow(*four_arrays(X, X[:, 0], 10))
+        GMDHNetwork.grow(*four_arrays(X, X[:, 0], 1000), keep=10**9)
