@@ -5,10 +5,11 @@ Each case runs in a process of its own, on synthetic tables. Run it on an idle m
 
 import argparse
 import multiprocessing
-import resource
 import time
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
+from contextlib import suppress
 
+import psutil
 import speed_targets
 import workloads as w
 
@@ -53,15 +54,27 @@ CASES = [
 LONG = 10  # seconds; work that takes longer is not repeated
 
 
+def peak_megabytes(work):
+    """Run `work` once, and watch the memory of its child processes or, if none, of this one."""
+    me, own, children = psutil.Process(), [], [0]
+    with ThreadPoolExecutor(1) as thread:
+        running = thread.submit(work)
+        while not own or wait([running], timeout=0.01).not_done:
+            own.append(me.memory_info().rss)
+            with suppress(psutil.NoSuchProcess):
+                children.append(sum(child.memory_info().rss for child in me.children()))
+    running.result()
+    return (max(children) or max(own)) / 2**20
+
+
 def measure(builder, options):
-    """The least seconds of up to four runs, and the peak megabytes of the process or its child."""
-    work, times = builder(**options), []
+    """The least seconds of up to four runs, and the first one's peak memory."""
+    work, start = builder(**options), time.perf_counter()
+    megabytes = peak_megabytes(work)
+    times = [time.perf_counter() - start]
     while len(times) < 4 and sum(times) < LONG:
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    whose = resource.RUSAGE_CHILDREN if builder is w.command else resource.RUSAGE_SELF
-    return min(times), resource.getrusage(whose).ru_maxrss / 1024
+        times.append(speed_targets.once(work))
+    return min(times), megabytes
 
 
 if __name__ == "__main__":

@@ -1,0 +1,59 @@
+"""Writes docs/api.md from the docstrings: python docs/make_api.py"""
+
+import importlib
+import inspect
+import re
+from pathlib import Path
+
+MODULES = {
+    "pymoo_gmdh": None,
+    "pymoo_gmdh.robust": None,
+    "pymoo_gmdh.robust.problems": ["NetworkProblem"],
+    "pymoo_gmdh.robust.sensitivity": ["spread", "contributions"],
+    "pymoo_gmdh.eda": None,
+    "pymoo_gmdh.problems": None,
+    "pymoo_gmdh.plots": None,
+    "pymoo_gmdh.runs": ["minimize_resumable", "minimize_merged"],
+    "pymoo_gmdh.parallel": ["Cluster"],
+}
+MADE_BY_METHODS = {"GMDHNetwork"}  # its constructor is not for users
+EXAMPLE = re.compile(r"^ *>>> .*(?:\n.+)*", re.MULTILINE)
+
+
+def call(name, thing):
+    """The name with its parameters, less their annotations."""
+    if name in MADE_BY_METHODS or not callable(thing):
+        return name
+    parameters = inspect.signature(thing).parameters.values()
+    bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
+    return f"{name}{inspect.Signature(bare)}"
+
+
+def entry(level, name, thing):
+    text = EXAMPLE.sub(r"```pycon\n\g<0>\n```", inspect.cleandoc(thing.__doc__ or ""))
+    return f"{'#' * level} {name}\n\n`{call(name, thing)}`\n\n{text}".rstrip()
+
+
+def entries(name, thing):
+    yield entry(3, name, thing)
+    for member in vars(thing) if inspect.isclass(thing) else ():
+        value = getattr(thing, member)
+        ours = getattr(getattr(value, "fget", value), "__module__", "").startswith("pymoo_gmdh")
+        if ours and value.__doc__ and not member.startswith("_"):
+            yield entry(4, f"{name}.{member}", value)
+
+
+def render():
+    parts, shown = ["# API reference", "Generated from the docstrings by `docs/make_api.py`."], []
+    for module_name, names in MODULES.items():
+        module = importlib.import_module(module_name)
+        parts.append(f"## {module_name}")
+        for name in names or module.__all__:
+            if (thing := getattr(module, name)) not in shown:
+                shown.append(thing)
+                parts += entries(name, thing)
+    return "\n\n".join(parts) + "\n"
+
+
+if __name__ == "__main__":
+    Path(__file__).with_name("api.md").write_text(render(), encoding="utf-8")
