@@ -21,7 +21,7 @@ from pymoo_gmdh import GMDHRegressor
 
 
 def small_tables(tables):
-    """Tables of 50 to 500 rows: scikit-learn's (the Friedman sets are synthetic), and subsamples."""
+    """Tables of 50 to 500 rows: scikit-learn's (Friedman's are synthetic), and subsamples."""
     small = {
         "diabetes": datasets.load_diabetes(return_X_y=True),
         "friedman1": datasets.make_friedman1(300, noise=1.0, random_state=0),

@@ -26,7 +26,7 @@ FIRST_SHRINKAGE = 30.0  # shrunk terms, before the evidence is weighed
 SHRINKAGE_LIMITS = 0.1, 1e6
 PINNED = 1e30  # a coefficient that must not move
 
-# A close fit is trusted further: a neuron's bounds have the margin TRUST / (1 - R²), from 5% to 50%.
+# A close fit is trusted further: neurons' bounds have the margin TRUST / (1 - R²), from 5% to 50%.
 TRUST = 0.004
 
 LEAST_PENALTY = 1e-9  # for each row; keeps the equations solvable when the fit is exact
