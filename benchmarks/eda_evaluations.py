@@ -46,18 +46,6 @@ class SolvedKnapsack(Knapsack):
         return -best[-1]
 
 
-class PenalisedKnapsack(SolvedKnapsack):
-    """The same with its constraint hidden in the objective, as a penalty that no excess repays."""
-
-    def __init__(self, n_items, seed):
-        super().__init__(n_items, seed)
-        self.n_ieq_constr = 0
-
-    def _evaluate(self, x, out, *args, **kwargs):
-        excess = np.maximum(x @ self.W - self.C, 0)
-        out["F"] = np.max(self.P / self.W) * excess - x @ self.P
-
-
 STANDARD = {
     "onemax-100": lambda seed: OneMax(100),
     "trap4-40": lambda seed: Trap(40, 4),
@@ -76,7 +64,6 @@ FURTHER = {
     "overlapping-60": lambda seed: Trap(60, overlap=2),
     "weighted-50": lambda seed: Trap(50, weights=2.0 ** np.arange(10)),
     "knapsack-100": lambda seed: SolvedKnapsack(100, seed),
-    "penalised-100": lambda seed: PenalisedKnapsack(100, seed),
     "trap7-49": lambda seed: Trap(49, 7),
 }
 PROBLEMS = STANDARD | FURTHER
@@ -132,16 +119,16 @@ SOLVERS = {
 }
 
 
-def measure(solver, name, seeds):
+def measure(solve, label, name, seeds):
     """Print one row of the table, and return its median."""
     problems = [Shuffled(PROBLEMS[name](seed), seed=seed) for seed in seeds]
     for problem in problems:
         problem.pareto_front()
     start = time.process_time()
-    counts = np.array([SOLVERS[solver](*run) for run in zip(problems, seeds, strict=True)])
+    counts = np.array([solve(*run) for run in zip(problems, seeds, strict=True)])
     cost = 1000 * (time.process_time() - start) / counts.sum()
     print(
-        f"{solver:10} {name:16} median {np.median(counts):7.0f}  worst {counts.max():7.0f}  "
+        f"{label:10} {name:16} median {np.median(counts):7.0f}  worst {counts.max():7.0f}  "
         f"solved {np.isfinite(counts).sum()}/{len(seeds)}  {cost or np.nan:.2f} ms an evaluation",
         flush=True,
     )
@@ -154,12 +141,14 @@ def main():
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
     parser.add_argument("--first-seed", type=int, default=101)
     parser.add_argument("--runs", type=int, default=11)
+    parser.add_argument("--budget", type=int, help="evaluations after which a run has failed")
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.runs)
 
     for solver in args.solvers:
         SOLVERS[solver](Shuffled(Trap(20, 4)), 1)  # loads compiled code outside the timing
-        medians = {name: measure(solver, name, seeds) for name in args.problems}
+        solve = partial(SOLVERS[solver], budget=args.budget) if args.budget else SOLVERS[solver]
+        medians = {name: measure(solve, solver, name, seeds) for name in args.problems}
         if standard := [medians[name] for name in medians if name in STANDARD]:
             mean = np.exp(np.mean(np.log(standard)))
             print(f"{solver:10} geometric mean of {len(standard)} standard problems {mean:.0f}\n")

@@ -15,10 +15,10 @@ from .archive import Leaders, Tried
 from .base import BitStringAlgorithm, check_count
 from .learner import Learner
 from .model import Model
+from .probing import Prober
 from .ranking import Evaluations
 from .retests import Retests
 from .rules import BuildingBlock
-from .sensitivity import Sensitivity
 from .sources import Breeder
 from .termination import Stagnation
 
@@ -78,7 +78,7 @@ class GMDHEDA(BitStringAlgorithm):
         self.leaders: Leaders | None = None
         self.tried = Tried(self.coding)
         self.learner = Learner(self.coding.n_bits)
-        self.sensitivity = Sensitivity(self.coding.n_bits)
+        self.prober = Prober(self.coding.n_bits)
         self.allocation = Allocation()
         given = self._given_population(self.pop_size)
         if len(given):
@@ -115,7 +115,7 @@ class GMDHEDA(BitStringAlgorithm):
         if self.leaders and count:
             learner = self.learner
             sources = self.allocation.share(count, learner.check_error, learner.curiosity, rng)
-            breeder = Breeder(self.coding, self.leaders, self.model, self.sensitivity, rng)
+            breeder = Breeder(self.coding, self.leaders, self.model, self.prober, rng)
             bits = np.vstack([getattr(breeder, name)(n) for name, n in Counter(sources).items()])
         else:
             sources, bits = ["random"] * count, self.coding.random(count, rng)
@@ -132,7 +132,7 @@ class GMDHEDA(BitStringAlgorithm):
             advanced = np.asarray(~best[:, None].no_worse_than(rows[new]).any(axis=0))
             self.last_advance = self.n_told if advanced.any() else self.last_advance
             self.allocation.record(sources[new], advanced)
-            self.sensitivity.observe(rows[new], best)
+            self.prober.observe(rows[new], sources[new] == "probing", best, bool(advanced.any()))
             leaders = leaders.joined(infills[new], rows[new])
         if new.all():
             return leaders

@@ -5,8 +5,8 @@ import numpy as np
 # The rate of advances that each source is credited with before it has made any: where the model
 # predicts random strings exactly, and where it predicts nothing.
 PRIOR_RATES = {
-    "insertion": (0.020, 0.004),
-    "probing": (0.003, 0.016),
+    "insertion": (0.020, 0.003),
+    "probing": (0.002, 0.03),
     "mutation": (0.001, 0.001),
     "crossover": (0.002, 0.002),
 }

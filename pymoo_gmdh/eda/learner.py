@@ -17,7 +17,7 @@ UNCHECKED_EXACT = 0.2  # an exact fit is trusted this far before fresh strings c
 LEAST_ERROR = 0.005  # keeps a trickle of random strings, to expose a model that only seems exact
 
 # Curiosity halves at either of these multiples of the archive's capacity.
-ENOUGH_RANDOM = 0.35  # random strings: by then most decomposable problems have shown their blocks
+ENOUGH_RANDOM = 0.3  # random strings: by then most decomposable problems have shown their blocks
 CROWDED_OUT = 1.2  # evaluations: random strings are the first that a full archive drops
 
 # Work is in nominal microseconds.

@@ -10,7 +10,7 @@ import numpy as np
 from .ranking import Evaluations
 
 RISK = 0.6  # expected harmful flips in a child: about even odds make a test most informative
-MEMORY = 0.998  # for each evaluation: a bit that did harm may not once others have changed
+MEMORY = 0.997  # for each evaluation: a bit that did harm may not once others have changed
 MOST_HARM = 0.999
 
 

@@ -8,7 +8,7 @@ from .archive import Leaders
 from .coding import Coding
 from .insertion import improve
 from .model import Model
-from .sensitivity import Sensitivity
+from .probing import Prober
 
 FIRST_STEPS = 3  # insertion steps for each bit in a batch's first child; the others get up to 1
 RANDOM_STARTS = 0.9  # children that start from leaders are too alike to teach the model much
@@ -24,7 +24,7 @@ class Breeder:
     coding: Coding
     leaders: Leaders
     model: Model | None
-    sensitivity: Sensitivity
+    prober: Prober
     rng: np.random.Generator
 
     def random(self, count: int) -> np.ndarray:
@@ -52,7 +52,7 @@ class Breeder:
 
     def probing(self, count: int) -> np.ndarray:
         """The best strings, with bits flipped that are thought to do no harm."""
-        return self._best(count) ^ self.sensitivity.flips(count, self.rng)
+        return self.prober.children(self._best(count), self.rng)
 
     def mutation(self, count: int) -> np.ndarray:
         """Leaders with a few bits flipped, and now and then many."""

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pymoo_gmdh.eda.insertion import Landscape, improve
-from pymoo_gmdh.eda.model import Scale, needs_ranks
+from pymoo_gmdh.eda.model import Model, Scale, needs_ranks
 from pymoo_gmdh.eda.proposal import Residual, propose
 from pymoo_gmdh.eda.regression import Regression
 from pymoo_gmdh.eda.rules import combinations
@@ -95,6 +95,16 @@ def test_coefficient_errors_have_the_least_squares_covariance():
     expected = fit.variance * np.linalg.inv(np.cov(design(terms, bits).T) * (len(y) - 1))
     drawn = np.cov(fit.coefficient_errors(40_000, np.random.default_rng(0)).T)
     np.testing.assert_allclose(drawn, expected, atol=0.03 * expected.max())
+
+
+def test_drawn_coefficients_keep_the_mean_prediction():
+    bits, _, y = sample(3)
+    rng = np.random.default_rng(0)
+    surrogate = Growth(Strings(bits), y, None).run(np.inf, rng)
+    coefficients, (intercept,) = Model([surrogate], [], None, 1).draw(4.0, rng)
+    assert not np.allclose(coefficients, surrogate.coefficients)
+    prediction = intercept + design(surrogate.terms, bits) @ coefficients
+    assert prediction.mean() == pytest.approx(0, abs=1e-9)
 
 
 def test_proposals_carry_the_scores_of_their_own_terms():
