@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from pymoo_gmdh import GMDHNetwork
-from pymoo_gmdh.network.dataset import Columns
+from pymoo_gmdh.network.dataset import Columns, Dataset
 from pymoo_gmdh.robust import Absolute, Relative, Uncertainty, sensitivity
 from pymoo_gmdh.robust.uncertainty import Noise
 from tests.samples import curved
@@ -81,6 +81,14 @@ def test_latin_draws_fill_each_stratum_once():
 def test_bad_statements_are_refused_with_the_cause(stated, cause):
     with pytest.raises(ValueError, match=cause):
         Noise.of(stated, COLUMNS)
+
+
+def test_noisy_copies_weigh_as_much_as_the_table_and_keep_its_target():
+    data = Dataset.of(*curved(), np.linspace(1, 2, 80))
+    copies = Noise.of(0.1, data.columns).copies(data, 50, np.random.default_rng(0))
+    np.testing.assert_allclose(copies.weights.reshape(50, 80).sum(axis=0), data.weights)
+    np.testing.assert_allclose(copies.X.reshape(50, 80, 5).mean(axis=0), data.X, rtol=0.01)
+    np.testing.assert_array_equal(copies.y[-80:], data.y)
 
 
 def test_spread_and_contributions_of_a_plane_are_known():
