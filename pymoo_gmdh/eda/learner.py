@@ -11,6 +11,8 @@ from .surrogate import EXACT, Growth
 from .terms import Strings
 
 LEAST_ROWS = 20
+ROWS_PER_BIT = 50  # in the archive: about twice what blocks of five bits take to show
+CAPACITY = 5000, 50_000  # least and most rows, which bound the time and memory of a refit
 RANDOM_SAMPLE = 300  # recent random strings that show each output's spread and skew
 CHECK_MEMORY = 0.97  # for each random string, so the check error spans about thirty
 UNCHECKED_EXACT = 0.2  # an exact fit is trusted this far before fresh strings confirm it
@@ -20,18 +22,17 @@ LEAST_ERROR = 0.005  # keeps a trickle of random strings, to expose a model that
 ENOUGH_RANDOM = 0.3  # random strings: by then most decomposable problems have shown their blocks
 CROWDED_OUT = 1.2  # evaluations: random strings are the first that a full archive drops
 
-# Work is in nominal microseconds.
-WORK_PER_EVALUATION = 240.0  # for up to 100 bits, and in proportion for more
-OVERDRAFT = 15.0  # for each row: lets a refit that is finding terms go on for a few layers
+# Work is in nominal microseconds, for up to 100 bits.
+WORK_PER_EVALUATION = 240.0  # grows in proportion to the bits
+OVERDRAFT = 15.0  # for each row, growing as the bits squared: a fruitful refit may run on
 
 
 class Learner:
     """Refits the model as often as a fixed allowance of work for each evaluation permits."""
 
     def __init__(self, n_bits: int) -> None:
-        self.n_bits = n_bits
-        # The rows needed to find a block grow as the number of pairs of bits.
-        self.archive = Archive(capacity=int(np.clip(n_bits**2 // 20, 5000, 50_000)))
+        self.size = max(n_bits / 100, 1)
+        self.archive = Archive(capacity=int(np.clip(ROWS_PER_BIT * n_bits, *CAPACITY)))
         self.random_rows: Evaluations | None = None
         self.model: Model | None = None
         self.check_error = 1.0
@@ -51,7 +52,7 @@ class Learner:
         self.archive.add(rows)
         self.n_random += int(is_random.sum())
         # Once the archive is full, each evaluation changes less of it, and earns less work.
-        rate = WORK_PER_EVALUATION * max(self.n_bits / 100, 1) / (1 + self.archive.filling**2)
+        rate = WORK_PER_EVALUATION * self.size / (1 + self.archive.filling**2)
         self.credit = min(self.credit + rate * len(rows), rate * self.archive.n_added / 4)
 
     def refit_if_due(self, rng: np.random.Generator) -> Model | None:
@@ -66,7 +67,7 @@ class Learner:
     def _refit(self, rows: Evaluations, rng: np.random.Generator) -> Model:
         strings, outputs, n_objectives = Strings(rows.bits), rows.outputs, rows.objectives.shape[1]
         sample = (self.random_rows or rows).outputs
-        allowance = (self.credit + OVERDRAFT * len(rows)) / len(outputs)
+        allowance = (self.credit + OVERDRAFT * self.size**2 * len(rows)) / len(outputs)
         surrogates, scales = [], []
         for k, values in enumerate(outputs):
             scales.append(
