@@ -14,6 +14,7 @@ from typing import Any
 import click
 
 from ..estimator import GMDHRegressor
+from ..estimator.held_out import CannotHoldOut
 from ..files import write_atomically
 from ..parallel import Cluster
 from ..problems.clay import synthetic_clay
@@ -141,9 +142,7 @@ def _search(regressor: GMDHRegressor, data: TrainingData, watch: Watch) -> list[
     cause = "--no-intervals was given"
     try:
         regressor.fit(data.X, data.y, groups=data.groups, monitor=watch)
-    except ValueError as error:
-        if not regressor.intervals:
-            raise
+    except CannotHoldOut as error:
         cause = str(error)
         regressor.set_params(intervals=False).fit(data.X, data.y, groups=data.groups, monitor=watch)
     if watch.stopped:

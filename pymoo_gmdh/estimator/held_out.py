@@ -59,7 +59,18 @@ class HeldOut:
         return Calibration.of(self.predicted, self.measured)
 
 
+class CannotHoldOut(ValueError):
+    """The table is too small for outer folds, though it may do for a model without them."""
+
+
 def outer_splits(job: Job, own_splits: bool) -> list[Split]:
+    try:
+        return _outer_splits(job, own_splits)
+    except ValueError as error:
+        raise CannotHoldOut(str(error)) from None
+
+
+def _outer_splits(job: Job, own_splits: bool) -> list[Split]:
     job.table.require_rows(LEAST_ROWS, "holding rows out for intervals")
     if (n_groups := len(np.unique(job.labels))) < 3:
         raise ValueError("holding groups out for intervals needs at least 3 groups")
@@ -89,7 +100,15 @@ def hold_out(
     rows = np.concatenate([check for _, check in splits])
     predicted, linear, noisy = map(np.concatenate, zip(*folds, strict=True))
     table = job.table
-    return HeldOut(rows, table.weights[rows], table.y[rows], predicted, linear, noisy, len(splits))
+    return HeldOut(
+        job.row_numbers[rows],
+        table.weights[rows],
+        table.y[rows],
+        predicted,
+        linear,
+        noisy,
+        len(splits),
+    )
 
 
 def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Floats, Floats, Floats]:

@@ -13,6 +13,7 @@ from ..robust.splits import Split, restrict, shuffled_folds
 
 LEAST_ROWS = 10
 LEAST_TRAINING_ROWS = 6  # a quadratic neuron's terms
+LEAST_DISTINCT_ROWS = 20  # with fewer, repeats are the table's nature, and are left apart
 N_FOLDS = 10
 
 
@@ -21,6 +22,7 @@ class Job:
     """A table, its rows' group `labels` and its splits, with `GMDHRegressor`'s parameters."""
 
     table: Dataset
+    row_numbers: Ints  # in the user's table
     labels: Ints
     splits: list[Split]
     seed: int
@@ -46,4 +48,23 @@ class Job:
                 "use more folds, or more even groups"
             )
         table = replace(table, weights=table.weights / np.mean(table.weights))
-        return replace(self, table=table, labels=labels, splits=splits)
+        return replace(
+            self, table=table, row_numbers=self.row_numbers[rows], labels=labels, splits=splits
+        )
+
+    def on_distinct_rows(self, grouped: bool) -> "Job":
+        """The job without rows of no weight, and with each repeated row once, weighing as all do.
+
+        Copies of a row on both sides of a split would reward a network for memorising it.
+        """
+        import pandas as pd
+
+        table = self.table
+        columns = dict(enumerate([*table.X.T, table.y, *[self.labels] * grouped]))
+        hashes = pd.util.hash_pandas_object(pd.DataFrame(columns, copy=False), index=False)
+        _, first, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
+        weights = np.zeros(len(table))
+        weights[first] = np.bincount(copy_of, table.weights)
+        if np.count_nonzero(weights) >= LEAST_DISTINCT_ROWS:
+            table = replace(table, weights=weights)
+        return replace(self, table=table).on(np.flatnonzero(table.weights))

@@ -125,7 +125,7 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
 
     def select(self, model: int | str) -> "GMDHRegressor":
         """Make a row of `front_`, or the design point "A", "B", "C" or "D", the active network."""
-        check_is_fitted(self)
+        check_is_fitted(self, "networks_")
         rows = {point: row for row, points in enumerate(self.front_["point"]) for point in points}
         row = rows.get(model, model)
         if not isinstance(row, Integral) or not 0 <= int(row) < len(self.networks_):
@@ -165,7 +165,7 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
     def _inputs(self, X: Data, reset: bool = False) -> Data:
         """Apply scikit-learn's rules. NaN is left for `Dataset`, which names its column and row."""
         if not reset:
-            check_is_fitted(self)
+            check_is_fitted(self, "networks_")
         if hasattr(X, "columns"):
             return validate_data(self, X, reset=reset, skip_check_array=True)
         return validate_data(self, X, reset=reset, ensure_all_finite=False)
@@ -181,14 +181,18 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         check_scalar(self.effort, "effort", Real, min_val=0, include_boundaries="neither")
         if self.max_time is not None:
             check_scalar(self.max_time, "max_time", Real, min_val=0, include_boundaries="neither")
+        if not isinstance(self.algorithm, Algorithm | None):
+            raise TypeError(
+                f"algorithm must be a pymoo algorithm such as NSGA2(): {self.algorithm!r}"
+            )
         if self.checkpoint is not None and not isinstance(self.random_state, Integral):
             raise ValueError("checkpoint needs a whole number as random_state, to resume with")
         seed = int(check_random_state(self.random_state).randint(2**31))
         splits = make_splits(table, self.cv, groups, seed)
-        if len(splits) < 2:
-            raise ValueError("cv must give at least 2 splits, as the objectives include variances")
         shared = {name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)}
-        job = Job(table, group_labels(groups, len(table)), splits, seed, **shared)
+        job = Job(
+            table, np.arange(len(table)), group_labels(groups, len(table)), splits, seed, **shared
+        )
         if Noise.of(self.noise, table.columns).exact:
             job = replace(job, noise=None)
-        return job.on(np.flatnonzero(table.weights))
+        return job.on_distinct_rows(grouped=groups is not None)

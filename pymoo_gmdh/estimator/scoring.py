@@ -6,9 +6,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..network import GMDHNetwork
+from ..network.dataset import Dataset
 from ..network.model import fit_tree
 from ..network.refinement import JointFit
 from ..network.structure import Tree
+from ..network.training import TrainingSet
 from ..robust.problems import moments
 from ..robust.uncertainty import Noise
 from .job import Job
@@ -17,6 +19,11 @@ N_TABLES = 16  # noisy tables, each scored on every split
 ITERATIONS = 13  # enough to rank structures; the few that are kept get more
 COPY_ROWS = 2000  # noisy copies make up about this many rows
 OPTIMISM = 1.5  # searching fits the check rows too: log error rises by this × freedom / rows
+
+# A network can bend to fit one mistyped value, and a linearised refit doesn't unbend it. So where
+# it fits a gross outlier only by having seen it, it is charged ridge regression's error there.
+GROSS = 12.0  # median absolute residuals of ridge regression: 8 standard deviations
+MEMORISED = 0.1  # the fitted squared error, as a share of that when the row is left out
 
 # A summary's entries. `te` and `pe` are on the measured rows, and the first four on all draws.
 # The merit is the PE with noisy inputs, raised to allow for optimism. It leaves out the target's
@@ -56,6 +63,7 @@ class Scorer:
         if job.noisy_inputs:
             self.rows = noise.copies(table, max(COPY_ROWS // len(table), 2), rng)
 
+        self.outliers = _gross_errors(table)
         self.shares = np.zeros((2, len(job.splits), len(table)))  # of each side of each split
         for number, split in enumerate(job.splits):
             for side, rows in enumerate(split):
@@ -73,13 +81,23 @@ class Scorer:
         left_out = [np.flatnonzero(mask) for mask in np.tile(self.shares[0] == 0, n_copies)]
         shifts = fit.shifts(rows, left_out).reshape(n_splits, n_copies, -1)
         shifts = shifts.mean(axis=1, keepdims=True)
-        measured = drawn = judged = (network.residuals(self.measured) - shifts) ** 2
+        fitted = network.residuals(self.measured)
+        measured = drawn = judged = (fitted - shifts) ** 2
         if self.noisy is not None:  # all three are (splits, tables, rows)
             residuals = network.residuals(self.noisy) - shifts
             drawn, judged = residuals**2, (residuals - (self.noisy[-1] - self.table.y)) ** 2
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
+        alone = fitted[0] ** 2 < MEMORISED * measured.max(axis=(0, 1))
+        judged = np.maximum(judged, self.outliers * alone)
         optimism = np.exp(OPTIMISM * fit.freedom / len(self.table))
         losses = np.einsum("stn,sn->n", judged, self.shares[1]) * optimism / errors.shape[2]
         summary = np.array([*moments(errors)[0], *noise_free, network.n_coefficients, losses.sum()])
         return Candidate(fit, network, summary, losses, optimism)
+
+
+def _gross_errors(table: Dataset) -> Floats:
+    """Ridge regression's squared error at the rows that are gross outliers to it, else 0."""
+    residuals = table.y - table.X @ TrainingSet(table, bounded=True).slopes()[0]
+    sizes = np.abs(residuals - np.median(residuals))
+    return np.where(sizes > GROSS * np.median(sizes), sizes**2, 0.0)

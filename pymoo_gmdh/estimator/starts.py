@@ -46,5 +46,4 @@ def linear_trees(table: Dataset, max_neurons: int | None) -> list[Tree]:
 def _by_importance(table: Dataset) -> Ints:
     """The inputs, by the size of their effect in a ridge regression."""
     training = TrainingSet(table, bounded=True)
-    slopes = training.slopes(np.ones((1, table.X.shape[1]), bool))[0]
-    return np.argsort(-np.abs(slopes * training.scale.spread), kind="stable")
+    return np.argsort(-np.abs(training.slopes()[0] * training.scale.spread), kind="stable")

@@ -93,7 +93,7 @@ def target_name(y: Data) -> str:
 
 def _names_of(X: Data) -> tuple[str, ...]:
     labels = list(getattr(X, "columns", ()))
-    if not any(isinstance(label, str) for label in labels):
+    if labels == list(range(len(labels))):  # the labels that pandas gives to none
         return ()
     names = tuple(map(str, labels))
     name, count = Counter(names).most_common(1)[0]
@@ -104,12 +104,15 @@ def _names_of(X: Data) -> tuple[str, ...]:
 
 def _floats(values: Data, what: str) -> Floats:
     try:
-        if np.asarray(values).dtype.kind in "cmM":
+        array = values if np.ma.isMaskedArray(values) else np.asarray(values)
+        if array.dtype.kind in "cmM":
             raise TypeError("it has complex numbers, dates or durations")
-        return np.asarray(values, dtype=float)
+        if array.dtype == object and hasattr(values, "isna"):
+            array = np.where(values.isna(), np.nan, array)
+        return np.ma.filled(array.astype(float, copy=False), np.nan)
     except (TypeError, ValueError) as error:
-        for name in _names_of(values):
-            _floats(values[name], f"column {name!r}")
+        for j, name in enumerate(_names_of(values)):
+            _floats(values.iloc[:, j], f"column {name!r}")
         raise ValueError(f"{what} must hold numbers only: {error}") from None
 
 

@@ -224,7 +224,7 @@ def assemble(
         links=links,
         kinds=kinds,
         neurons=np.where(np.abs(neurons) < 1e-14, 0.0, neurons),  # rounding, kept out of formulas
-        slopes=training.slopes(np.ones((1, len(training.used)), bool))[0],
+        slopes=training.slopes()[0],
     )
 
 

@@ -30,12 +30,13 @@ PINNED = 1e30  # a coefficient that must not move
 TRUST = 0.004
 
 LEAST_PENALTY = 1e-9  # for each row; keeps the equations solvable when the fit is exact
+ITERATIONS = 50  # at most, for a network refined on its own
 REWEIGH_EVERY = 3  # iterations
 CONVERGED = 1e-4  # relative fall of the cost below which an iteration gains nothing
 TRIAL_STEPS = 8
 
 
-def refine(network: GMDHNetwork, data: Dataset, iterations: int = 50) -> GMDHNetwork:
+def refine(network: GMDHNetwork, data: Dataset) -> GMDHNetwork:
     """`GMDHNetwork.refine` on checked data."""
     data.require_rows(6, "refinement")
     data = data.rows(np.flatnonzero(data.weights))
@@ -43,7 +44,7 @@ def refine(network: GMDHNetwork, data: Dataset, iterations: int = 50) -> GMDHNet
     network.scale.check_logarithms(data.X.T[list(network.used_inputs)], network.input_names)
     network.target_scale.check_logarithms(data.y[None], [network.columns.target])
     with one_blas_thread:
-        return JointFit.start(network, data).improve(data, iterations).bounded_on(data)
+        return JointFit.start(network, data).improve(data, ITERATIONS).bounded_on(data)
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,12 @@ class TrainingSet:
         fit_neurons(values, self.target, self.weights, steps, self.bounded, neurons)
         return neurons
 
-    def slopes(self, uses: Bools) -> Floats:
-        """The target's change for a unit of each input's overshoot, (networks, columns)."""
+    def slopes(self, uses: Bools | None = None) -> Floats:
+        """The target's change for a unit of each input's overshoot, (networks, columns).
+
+        `uses` says which columns each network reads. By default, one network reads them all.
+        """
+        uses = np.ones((1, len(self.used)), bool) if uses is None else uses
         slopes = np.zeros(uses.shape)
         if not self.bounded:
             return slopes
@@ -72,8 +76,21 @@ class TrainingSet:
 
     @cached_property
     def _linear_moments(self) -> tuple[Floats, Floats]:
-        """Correlations of the columns and target in their own units, and their spreads' ratios."""
+        """Correlations of the columns and target, and what turns their slopes into users' units.
+
+        A logged column that explains the target better than its raw values do goes on along the
+        logarithm's tangent at its ceiling.
+        """
+        inputs, target = self.inputs, self.target
+        units, unit = self.scale.spread, self.target_scale.spread
         if not np.isnan(self.origins).all():
-            return TrainingSet(self.data, True, self.used)._linear_moments
-        standard = np.vstack([self.inputs, self.target]) * np.sqrt(self.weights)
-        return standard @ standard.T, self.target_scale.spread / self.scale.spread
+            raw = TrainingSet(self.data, True, self.used)
+            target, unit = raw.target, raw.target_scale.spread
+            fits = np.abs([columns @ (target * self.weights) for columns in (inputs, raw.inputs)])
+            curved = ~np.isnan(self.scale.origin) & (fits[0] > fits[1])
+            inputs = np.where(curved[:, None], inputs, raw.inputs)
+            units = np.where(
+                curved, units * (self.scale.ceiling - self.scale.origin), raw.scale.spread
+            )
+        standard = np.vstack([inputs, target]) * np.sqrt(self.weights)
+        return standard @ standard.T, unit / units

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from ..arrays import Data, Floats
 from ..network import GMDHNetwork
 from ..network.dataset import Dataset, target_name
+from ..options import check_count
 from ..robust.monte_carlo import BLOCK_VALUES
-from ..robust.problems import WORST, require_count
+from ..robust.problems import WORST
 from ..robust.uncertainty import Noise
 from . import style
 
@@ -56,8 +57,8 @@ def plot_error_distributions(
     A box holds the middle half of the tables and its whiskers 90%; the rest are dots. These are
     test errors only if the rows had no part in fitting or choosing the networks.
     """
-    require_count("the number of networks", len(networks), 1)
-    require_count("n_samples", n_samples, 2)
+    check_count("the number of networks", len(networks), 1)
+    check_count("n_samples", n_samples, 2)
     first = next(iter(networks.values()))
     table = Dataset.of(X, y, columns=first.columns)
     errors = _noisy_errors(list(networks.values()), table, noise, n_samples, seed)

@@ -1,15 +1,14 @@
 """NSGA-II assembled for network genomes."""
 
-from inspect import signature
 from typing import Any
 
 import numpy as np
 from pymoo.algorithms.moo.nsga2 import NSGA2
-from pymoo.core.algorithm import Algorithm
 from pymoo.core.population import Population
 
 from ..arrays import Ints
 from ..network.batch import count_neurons, network_keys
+from ..options import check_count, refuse_unknown
 from .operators import (
     GMDHDuplicateElimination,
     GMDHSampling,
@@ -20,7 +19,6 @@ from .operators import (
     swap_subtrees,
     whole,
 )
-from .problems import require_count
 from .survival import EpsilonSurvival
 
 CROSSED = 0.5  # share of children made by crossover; the rest, and any repeat, are mutated
@@ -44,10 +42,9 @@ class GMDHNSGA2(NSGA2):
         sampling: Any = None,
         **kwargs: Any,
     ) -> None:
-        if unknown := set(kwargs) - (set(signature(Algorithm).parameters) - {"kwargs"}):
-            raise TypeError(f"GMDHNSGA2 got an unexpected keyword argument {min(unknown)!r}")
-        require_count("pop_size", pop_size, 2)
-        require_count("n_offsprings", pop_size if n_offsprings is None else n_offsprings, 1)
+        refuse_unknown(self, kwargs)
+        check_count("pop_size", pop_size, 2)
+        check_count("n_offsprings", pop_size if n_offsprings is None else n_offsprings, 1)
         super().__init__(
             pop_size=pop_size,
             n_offsprings=n_offsprings,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from numbers import Integral
 from typing import Any, TypedDict, Unpack
 
 import joblib
@@ -16,6 +15,7 @@ from ..network.batch import count_neurons, network_keys
 from ..network.dataset import Dataset
 from ..network.least_squares import count_terms
 from ..network.model import fit_tree
+from ..options import check_count
 from ..parallel import Cluster, Threads
 from .monte_carlo import Fold, MonteCarlo
 from .splits import make_splits
@@ -57,6 +57,7 @@ class NetworkProblem(Problem):
         n_tables: int = 1,
         seed: int | None = 0,
         noisy_copies: int = 0,
+        /,
         *,
         max_layers: int = 4,
         neuron: str = "quadratic",
@@ -66,9 +67,9 @@ class NetworkProblem(Problem):
         n_jobs: int | None = None,
         cluster: Cluster | None = None,
     ) -> None:
-        require_count("max_layers", max_layers, 1, structure.MAX_LAYERS)
-        require_count("max_neurons", 1 if max_neurons is None else max_neurons, 1)
-        require_count("noisy_copies", noisy_copies, 0)
+        check_count("max_layers", max_layers, 1, structure.MAX_LAYERS)
+        check_count("max_neurons", 1 if max_neurons is None else max_neurons, 1)
+        check_count("noisy_copies", noisy_copies, 0)
         for train, check in folds:
             train.require_rows(count_terms(neuron), f"training a {neuron} neuron")
             check.require_rows(1, "the check set")
@@ -105,7 +106,7 @@ class NetworkProblem(Problem):
 
     def network(self, genome: Data) -> GMDHNetwork:
         """The fitted network of a genome."""
-        return self._fit(self._tree(genome), self.table)
+        return self._fit(self._tree(genome), self.table, self.neuron)
 
     def errors(
         self, model: GMDHNetwork, n_samples: int | None = None, seed: int | None = None
@@ -119,7 +120,7 @@ class NetworkProblem(Problem):
         draws = self.draws
         if n_samples is not None or seed is not None:
             n_samples = len(draws.folds) * draws.n_tables if n_samples is None else n_samples
-            require_count("n_samples", n_samples, 2)
+            check_count("n_samples", n_samples, 2)
             n_tables = 1 if draws.noise.exact else -(-n_samples // len(draws.folds))
             # The stream differs from the search's even where the user gives the same seed.
             draws = MonteCarlo(draws.folds, draws.noise, n_tables, _entropy(seed) + 2**128)
@@ -167,8 +168,8 @@ class NetworkProblem(Problem):
     def _on_each_fold(self, model: GMDHNetwork) -> list[GMDHNetwork]:
         return [model]
 
-    def _fit(self, tree: structure.Tree, rows: Dataset) -> GMDHNetwork:
-        return fit_tree(tree, self.draws.rows_to_fit(rows), self.neuron, self.bounded)
+    def _fit(self, tree: structure.Tree, rows: Dataset, neuron: str) -> GMDHNetwork:
+        return fit_tree(tree, self.draws.rows_to_fit(rows), neuron, self.bounded)
 
     def _tree(self, genome: Data) -> structure.Tree:
         if np.shape(genome) != (self.n_var,):
@@ -215,7 +216,7 @@ class RobustGMDHProblem(NetworkProblem):
         seed: int | None = 0,
         **options: Unpack[Options],
     ) -> None:
-        require_count("n_samples", n_samples, 2)
+        check_count("n_samples", n_samples, 2)
         fold = _fold(X_train, y_train, X_check, y_check)
         super().__init__(fold[0], [fold], noise, n_samples, seed, noisy_copies, **options)
         if self.draws.noise.exact:
@@ -255,31 +256,23 @@ class ResampledGMDHProblem(NetworkProblem):
         seed: int | None = 0,
         **options: Unpack[Options],
     ) -> None:
-        require_count("n_samples", n_samples, 2)
+        check_count("n_samples", n_samples, 2)
         table = X if isinstance(X, Dataset) else Dataset.of(X, y, sample_weight)
         splits = make_splits(table, cv, groups, seed)
         require_memory(40 * len(splits) * table.X.size, f"{len(splits)} splits of the table")
         folds = [(table.rows(train), table.rows(check)) for train, check in splits]
         exact = Noise.of(noise, table.columns).exact
         n_tables = 1 if exact else -(-n_samples // len(folds))
-        if len(folds) * n_tables < 2:
-            raise ValueError("cv must give at least 2 splits, as the objectives include variances")
         super().__init__(table, folds, noise, n_tables, seed, noisy_copies, **options)
 
     def _on_each_fold(self, model: GMDHNetwork) -> list[GMDHNetwork]:
-        return [self._fit(model.tree, train) for train, _ in self.draws.folds]
+        return [self._fit(model.tree, train, model.kinds[-1]) for train, _ in self.draws.folds]
 
 
 def moments(errors: Floats) -> Floats:
     """Means, then variances over N - 1 (equations 4 and 5), of errors (networks, 2, draws)."""
     with np.errstate(over="ignore", invalid="ignore"):
         return np.fmin(np.hstack([errors.mean(axis=2), errors.var(axis=2, ddof=1)]), WORST)
-
-
-def require_count(name: str, value: Any, least: int, most: float = np.inf) -> None:
-    if not isinstance(value, Integral) or not least <= int(value) <= most:
-        limits = f"from {least} to {most}" if most < np.inf else f"of at least {least}"
-        raise ValueError(f"{name} must be a whole number {limits}, not {value!r}")
 
 
 def _errors(problem: NetworkProblem, genomes: Ints) -> Floats:

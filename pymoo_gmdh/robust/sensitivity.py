@@ -18,17 +18,15 @@ MOST_ROWS = 200  # evenly spaced rows, over which the contributions of noise are
 N_PAIRS = 20_000  # of rows that trade one input's values
 
 
-def spread(network: GMDHNetwork, X: Data, noise: Any, seed: int = 0) -> Floats:
+def spread(network: GMDHNetwork, X: Data, noise: Any) -> Floats:
     """The standard deviation of each row's prediction when its inputs have this noise."""
     stated = Noise.of(noise, network.columns)
     if noise is None:
         raise ValueError("state the inputs' noise, such as noise='5%'")
-    return np.sqrt(_variances(network, network.columns.read(X, network.used_inputs), stated, seed))
+    return np.sqrt(_variances(network, network.columns.read(X, network.used_inputs), stated))
 
 
-def contributions(
-    network: GMDHNetwork, X: Data, noise: Any = None, seed: int = 0
-) -> "pd.DataFrame":
+def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> "pd.DataFrame":
     """Shares for each input, which sum to one in each column.
 
     `effect` is from the mean squared change in prediction when the input takes another row's
@@ -36,7 +34,7 @@ def contributions(
     """
     import pandas as pd
 
-    used, rng = network.columns.read(X, network.used_inputs), np.random.default_rng(seed)
+    used, rng = network.columns.read(X, network.used_inputs), np.random.default_rng(0)
     rows, others = used[rng.integers(0, len(used), (2, N_PAIRS))]
     before = network.predict_used(rows)
     changed = (np.where(swap, others, rows) for swap in np.eye(used.shape[1], dtype=bool))
@@ -44,16 +42,16 @@ def contributions(
     if noise is not None:
         stated, some = Noise.of(noise, network.columns), used[:: len(used) // MOST_ROWS + 1]
         alone = (stated.only([j]) for j in network.used_inputs)
-        sizes["noise"] = [_variances(network, some, one, seed).mean() for one in alone]
+        sizes["noise"] = [_variances(network, some, one).mean() for one in alone]
     table = pd.DataFrame(sizes, index=list(network.input_names))
     return (table / table.sum().replace(0, 1)).reindex(list(network.columns.inputs), fill_value=0.0)
 
 
-def _variances(network: GMDHNetwork, used: Floats, noise: Noise, seed: int) -> Floats:
+def _variances(network: GMDHNetwork, used: Floats, noise: Noise) -> Floats:
     """All rows get the same draws, so a row's result does not depend on the others."""
     from scipy.stats import qmc
 
-    normal = qmc.MultivariateNormalQMC(np.zeros(len(noise.errors)), rng=seed)
+    normal = qmc.MultivariateNormalQMC(np.zeros(len(noise.errors)), rng=0)
     scores = noise.correlated(normal.random(N_DRAWS).T[:, :, None])
     errors = [noise.errors[j] for j in network.used_inputs]
 

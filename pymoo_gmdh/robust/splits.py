@@ -25,8 +25,8 @@ def make_splits(table: Dataset, cv: Any, groups: Data, seed: int | None) -> list
             cv = list(cv.split(table.X, table.y, None if groups is None else labels))
     rows = np.arange(len(table))
     splits = [(rows[train], rows[check]) for train, check in cv]
-    if not splits:
-        raise ValueError("cv gave no splits")
+    if len(splits) < 2:
+        raise ValueError("cv must give at least 2 splits, as the objectives include variances")
     if any(np.isin(labels[check], labels[train]).any() for train, check in splits):
         raise ValueError(
             "cv puts a row on both sides of a split"

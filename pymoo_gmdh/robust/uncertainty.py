@@ -171,8 +171,8 @@ def _by_column(noise: Any, columns: Columns) -> list[Any]:
 
 def _position(key: Any, columns: Columns) -> int:
     names = [*columns.inputs, columns.target]
-    if key in names:
-        return names.index(key)
+    if str(key) in names:
+        return names.index(str(key))
     if key == "target":
         return len(names) - 1
     if isinstance(key, Integral) and 0 <= int(key) < len(names):

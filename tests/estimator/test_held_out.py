@@ -35,8 +35,22 @@ def test_the_held_out_error_finds_no_signal_in_pure_noise():
 def test_held_out_groups_are_unseen():
     rng, groups = np.random.default_rng(0), np.arange(120) // 10
     X, y = rng.random((12, 4))[groups], rng.standard_normal(12)[groups]  # can only be memorised
+    y = y + 0.01 * rng.standard_normal(120)
     leaky, honest = (with_intervals().fit(X, y, groups=g).held_out_.rmse for g in (None, groups))
     assert leaky < 0.3 * y.std() < y.std() < honest
+
+
+def test_a_row_entered_twice_is_held_out_once():
+    X, y = curved(40, scatter=1)
+    twice = with_intervals().fit(np.tile(X, (2, 1)), np.tile(y, 2)).held_out_
+    assert sorted(twice.rows) == list(range(40))
+    assert twice.rmse > 0.8
+
+
+def test_held_out_rows_keep_their_numbers_when_some_have_no_weight():
+    X, y = curved(40)
+    result = with_intervals().fit(X, y, sample_weight=np.arange(40) % 4).held_out_
+    np.testing.assert_array_equal(y[result.rows], result.measured)
 
 
 def test_intervals_for_noisy_inputs_cover_noisy_rows():

@@ -134,6 +134,19 @@ def test_rows_sorted_by_the_target_give_as_good_a_model():
     assert rmse(quick().fit(X[order], y[order]).predict(NEW), TRUTH) < 0.07
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_mistyped_target_is_not_memorised(seed):
+    inputs, target = curved(40, 4, seed)
+    target[inputs.sum(axis=1).argmax()] *= 10
+    assert quick(effort=0.5).fit(inputs, target).predict(inputs).max() < 0.7 * target.max()
+
+
+def test_a_logarithmic_law_is_not_carried_on_steeply():
+    inputs = np.random.default_rng(0).lognormal(0, 1, (100, 2))
+    model, far = quick().fit(inputs, np.log(inputs) @ [1, 0.5]), [5 * inputs[:, 0].max(), 1]
+    assert model.predict([far])[0] == pytest.approx(np.log(far[0]), abs=2.5)
+
+
 def test_rows_count_by_their_weight():
     spoilt, weights = y + 50 * (np.arange(80) < 20), np.where(np.arange(80) < 20, 1e-9, 1.0)
     weights[:10] = 0

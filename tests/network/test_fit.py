@@ -116,6 +116,13 @@ def test_frames_are_matched_by_name():
         model.predict(X.drop(columns="in 1"))
 
 
+def test_numbers_as_labels_are_names_too():
+    X, y = curved()
+    frame = pd.DataFrame(X, columns=[10, 20, 30, 40, 50])
+    model = GMDHNetwork.fit("abcc", frame, y)
+    np.testing.assert_array_equal(model.predict(frame.iloc[:, ::-1]), model.predict(X))
+
+
 def test_rows_outside_the_range_of_a_used_input_are_flagged():
     X, y = curved()
     new = X[:4].copy()
@@ -128,6 +135,8 @@ def test_rows_outside_the_range_of_a_used_input_are_flagged():
     [
         (lambda X, y: (X.mask(X.iloc[7, 2] == X), y), "'in 2' has NaN in row 7"),
         (lambda X, y: (X, y.mask(y.index == 3, np.inf)), "'out' has inf in row 3"),
+        (lambda X, y: (X.astype("Float64").mask(X.iloc[7, 2] == X), y), "'in 2' has NaN in row 7"),
+        (lambda X, y: (np.ma.masked_equal(X, X.iloc[7, 2]), y), "'x2' has NaN in row 7"),
         (lambda X, y: (X[:5], y[:5]), "at least 6 rows"),
         (lambda X, y: (X, y[:9]), "each of 80 rows"),
         (lambda X, y: (X["in 0"], y), "shape"),

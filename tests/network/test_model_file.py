@@ -93,3 +93,11 @@ def test_a_failed_save_leaves_the_old_file(saved, monkeypatch):
     with pytest.raises(OSError, match="no space"):
         GMDHNetwork.fit("ab", *curved()).save(saved)
     assert [path.read_bytes() for path in saved.parent.iterdir()] == [before]
+
+
+def test_saving_through_a_link_keeps_the_link_and_the_permissions(saved):
+    link = saved.with_name("link.json")
+    link.symlink_to(saved)
+    saved.chmod(0o600)
+    GMDHNetwork.fit("ab", *curved()).save(link)
+    assert (GMDHNetwork.load(saved).structure, saved.stat().st_mode & 0o777) == ("ab", 0o600)

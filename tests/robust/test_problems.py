@@ -148,6 +148,11 @@ def test_bad_options_are_refused_at_once(options, error, cause):
         RobustGMDHProblem(*ARRAYS, **options)
 
 
+def test_the_noise_free_problem_takes_no_noise():
+    with pytest.raises(TypeError, match="noise"):
+        GMDHProblem(*ARRAYS, noise=0.1)
+
+
 def test_bad_genomes_are_refused():
     problem = GMDHProblem(*ARRAYS, max_layers=2)
     with pytest.raises(ValueError, match="from 0 to 4"):

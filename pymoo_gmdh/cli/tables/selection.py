@@ -75,6 +75,8 @@ def training_data(
         notes.append(
             f"Left out {int((~keep).sum()):,} of {counted(len(keep), 'row')} "
             f"({table.place(~keep)}) for missing values: {causes}."
+            + " To keep more rows, drop a column with --exclude."
+            * bool(keep.mean() < 0.9)
         )
 
     def series(values: np.ndarray, name: str) -> pd.Series:

@@ -6,7 +6,6 @@ from typing import Any
 from ..model import GMDHNetwork
 
 FORMATS = ("text", "python", "c", "latex", "sympy", "excel")
-FILE_SUFFIXES = {"text": ".txt", "python": ".py", "c": ".c", "latex": ".tex", "excel": ".xlsx"}
 
 
 def export(network: GMDHNetwork, format: str) -> Any:
