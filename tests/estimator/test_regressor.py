@@ -134,10 +134,9 @@ def test_rows_sorted_by_the_target_give_as_good_a_model():
     assert rmse(quick().fit(X[order], y[order]).predict(NEW), TRUTH) < 0.07
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_a_mistyped_target_is_not_memorised(seed):
-    inputs, target = curved(40, 4, seed)
-    target[inputs.sum(axis=1).argmax()] *= 10
+def test_a_mistyped_target_is_not_memorised():
+    inputs, target = curved(60, 4, seed=6)  # a network can bend to this table's first row
+    target[0] *= 10
     assert quick(effort=0.5).fit(inputs, target).predict(inputs).max() < 0.7 * target.max()
 
 

@@ -13,6 +13,7 @@ from .table import Table
 if TYPE_CHECKING:
     import pandas as pd
 
+MANY_ROWS = 10  # losing more than this, and a tenth of the table, is worth a hint
 LEAST_SHARE = 0.5  # of the rows that have a target: inputs that would leave fewer are left out
 
 # Values alone can't tell a row number from a depth read at every metre, so the name must agree.
@@ -74,10 +75,10 @@ def training_data(
     if gaps:
         notes.append(
             f"Left out {int((~keep).sum()):,} of {counted(len(keep), 'row')} "
-            f"({table.place(~keep)}) for missing values: {causes}."
-            + " To keep more rows, drop a column with --exclude."
-            * bool(keep.mean() < 0.9)
+            f"({table.place(~keep)}) for missing values: {causes}." * bool(keep.mean() < 0.9)
         )
+    if (~keep).sum() > max(MANY_ROWS, len(keep) / 10):
+        notes.append("To keep more rows, leave a column with gaps out with --exclude.")
 
     def series(values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values[keep], index=np.flatnonzero(keep), name=name)
