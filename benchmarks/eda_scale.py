@@ -83,7 +83,7 @@ def shuffling():
 
     for make, target in [(OneMax, -100), (DeJongF2, 1.9e-5), (DeJongF3, -30), (DeJongF4, 6.43)]:
         plain, shuffled = (
-            [count(make(), target, seed, shuffle) for seed in range(SEED, SEED + 15)]
+            [count(make(), target, seed, shuffle) for seed in range(SEED, SEED + 9)]
             for shuffle in (False, True)
         )
         print(
