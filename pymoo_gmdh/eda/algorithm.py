@@ -9,10 +9,11 @@ from pymoo.core.problem import Problem
 from pymoo.core.termination import TerminateIfAny, Termination
 from pymoo.termination.max_eval import MaximumFunctionCallTermination
 
+from ..options import check_count
 from . import explanation
 from .allocation import Allocation
 from .archive import Leaders, Tried
-from .base import BitStringAlgorithm, check_count
+from .base import BitStringAlgorithm
 from .learner import Learner
 from .model import Model
 from .probing import Prober

@@ -1,8 +1,6 @@
 """What both algorithms owe to pymoo: options, coding, the first population and the counts."""
 
 import copy
-import inspect
-from numbers import Integral
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -14,17 +12,8 @@ from pymoo.core.termination import Termination
 from pymoo.util.display.multi import MultiObjectiveOutput
 from pymoo.util.display.single import SingleObjectiveOutput
 
+from ..options import PYMOO_OPTIONS, check_count, refuse_unknown
 from .coding import MAX_BITS, Coding
-
-PYMOO_OPTIONS = set(inspect.signature(Algorithm.__init__).parameters) - {"self", "kwargs"}
-
-
-def check_count(name: str, value: int, least: int, most: float = np.inf) -> int:
-    """The option's value, if it is a whole number within the limits."""
-    if not isinstance(value, Integral) or not least <= value <= most:
-        limits = f"at least {least}" if most == np.inf else f"from {least} to {most}"
-        raise ValueError(f"{name} must be a whole number, {limits}, got {value!r}")
-    return int(value)
 
 
 class BitStringAlgorithm(Algorithm):
@@ -36,7 +25,7 @@ class BitStringAlgorithm(Algorithm):
     def __init__(
         self, sampling: Any, coding: Literal["gray", "binary"], bits_per_real: int, **kwargs: Any
     ) -> None:
-        self._refuse_unknown(kwargs, PYMOO_OPTIONS)
+        refuse_unknown(self, kwargs)
         if coding not in ("gray", "binary"):
             raise ValueError(f"coding must be 'gray' or 'binary', got {coding!r}")
         super().__init__(**kwargs)
@@ -47,7 +36,7 @@ class BitStringAlgorithm(Algorithm):
         self.last_advance = 0  # the value of n_told when the best last improved
 
     def setup(self, problem: Problem, **kwargs: Any) -> Self:
-        self._refuse_unknown(kwargs, PYMOO_OPTIONS | {"progress"})
+        refuse_unknown(self, kwargs, PYMOO_OPTIONS | {"progress"})
         self.coding = Coding(problem, self.gray, self.bits_per_real)
         if self.output is None:
             self.output = SingleObjectiveOutput() if problem.n_obj == 1 else MultiObjectiveOutput()
@@ -112,10 +101,6 @@ class BitStringAlgorithm(Algorithm):
                         f"each individual needs {size} {name} values, got {len(values)}"
                     )
                 setattr(individual, name, values)
-
-    def _refuse_unknown(self, options: dict[str, Any], known: set[str]) -> None:
-        if unknown := sorted(set(options) - known):
-            raise TypeError(f"{type(self).__name__} got an unexpected keyword {unknown[0]!r}")
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         clone = memo[id(self)] = object.__new__(type(self))

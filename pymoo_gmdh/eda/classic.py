@@ -9,7 +9,8 @@ from pymoo.core.termination import Termination
 from pymoo.util.display.output import pareto_front_if_possible
 
 from ..network import GMDHNetwork
-from .base import BitStringAlgorithm, check_count
+from ..options import check_count
+from .base import BitStringAlgorithm
 from .ranking import Evaluations
 from .rules import BuildingBlock, combinations, extract_blocks
 from .termination import ClassicTermination
