@@ -7,6 +7,7 @@ import numpy as np
 from ..arrays import Floats
 from ..network import GMDHNetwork
 from ..network.dataset import Dataset
+from ..network.log_scales import scale_choices
 from ..network.model import fit_tree
 from ..network.refinement import JointFit
 from ..network.structure import Tree
@@ -97,7 +98,17 @@ class Scorer:
 
 
 def _gross_errors(table: Dataset) -> Floats:
-    """Ridge regression's squared error at the rows that are gross outliers to it, else 0."""
+    """Ridge regression's squared error at gross outliers, and 0 at the other rows.
+
+    The tail of a skewed table is ordinary on log scales, so an outlier must stand out there too.
+    """
+    logs = TrainingSet(table, True, origins=scale_choices(table)[-1])
+    sizes, log_sizes = map(_distances, (table, replace(table, X=logs.inputs.T, y=logs.target)))
+    gross = (sizes > GROSS * np.median(sizes)) & (log_sizes > GROSS * np.median(log_sizes))
+    return np.where(gross, sizes**2, 0.0)
+
+
+def _distances(table: Dataset) -> Floats:
+    """How far each row lies from a ridge regression through the middle of the rows."""
     residuals = table.y - table.X @ TrainingSet(table, bounded=True).slopes()[0]
-    sizes = np.abs(residuals - np.median(residuals))
-    return np.where(sizes > GROSS * np.median(sizes), sizes**2, 0.0)
+    return np.abs(residuals - np.median(residuals))

@@ -136,7 +136,7 @@ def test_rows_outside_the_range_of_a_used_input_are_flagged():
         (lambda X, y: (X.mask(X.iloc[7, 2] == X), y), "'in 2' has NaN in row 7"),
         (lambda X, y: (X, y.mask(y.index == 3, np.inf)), "'out' has inf in row 3"),
         (lambda X, y: (X.astype("Float64").mask(X.iloc[7, 2] == X), y), "'in 2' has NaN in row 7"),
-        (lambda X, y: (np.ma.masked_equal(X, X.iloc[7, 2]), y), "'x2' has NaN in row 7"),
+        (lambda X, y: (np.ma.masked_equal(X.values, X.iloc[7, 2]), y), "'x2' has NaN in row 7"),
         (lambda X, y: (X[:5], y[:5]), "at least 6 rows"),
         (lambda X, y: (X, y[:9]), "each of 80 rows"),
         (lambda X, y: (X["in 0"], y), "shape"),
