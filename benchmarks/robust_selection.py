@@ -13,13 +13,14 @@ from pymoo_gmdh import GMDHNSGA2, RobustGMDHProblem, select_robust
 TABLES = "clay_su_spt", "clay_su_uu", "concrete", "yacht"
 
 
-def measure(tables, first_seed):
+def measure(tables, first_seed, copies):
     for table in TABLES:
         X, y = tables[table]
         for seed in range(first_seed, first_seed + 20):
             rng = np.random.default_rng(seed)
             train, check, unseen = np.split(rng.permutation(len(y)), [50, 80])
-            problem = RobustGMDHProblem(X[train], y[train], X[check], y[check], seed=seed)
+            arrays = X[train], y[train], X[check], y[check]
+            problem = RobustGMDHProblem(*arrays, noisy_copies=copies, seed=seed)
             result = minimize(problem, GMDHNSGA2(), ("n_gen", 200), seed=seed)
             design = np.concatenate([train, check])
             models = {"D": select_robust(result), "ridge": ridge().fit(X[design], y[design])}
@@ -29,8 +30,11 @@ def measure(tables, first_seed):
 
 
 if __name__ == "__main__":
-    args = table_arguments(__doc__).parse_args()
-    runs = pd.DataFrame(measure(read_tables(args.tables), args.first_seed)).groupby("table")
+    parser = table_arguments(__doc__)
+    parser.add_argument("--noisy-copies", type=int, default=0)
+    args = parser.parse_args()
+    runs = measure(read_tables(args.tables), args.first_seed, args.noisy_copies)
+    runs = pd.DataFrame(runs).groupby("table")
     summary = runs.median()
     summary["D / ridge"] = summary["D"] / summary["ridge"]
     for model in ("D", "ridge"):

@@ -38,7 +38,8 @@ def entries(name, thing):
     yield entry(3, name, thing)
     for member in vars(thing) if inspect.isclass(thing) else ():
         value = getattr(thing, member)
-        ours = getattr(getattr(value, "fget", value), "__module__", "").startswith("pymoo_gmdh")
+        code = getattr(value, "fget", getattr(value, "func", value))  # behind any property
+        ours = getattr(code, "__module__", "").startswith("pymoo_gmdh")
         if ours and value.__doc__ and not member.startswith("_"):
             yield entry(4, f"{name}.{member}", value)
 
