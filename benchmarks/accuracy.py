@@ -30,7 +30,7 @@ def small_tables(tables):
     }
     for (name, (X, y)), size in zip(sorted(tables.items())[::3], (200, 60, 120, 100), strict=False):
         rows = np.random.default_rng(0).permutation(len(y))[:size]
-        small[f"{name} ({size})"] = X[rows], y[rows]
+        small[f"{name} ({len(rows)})"] = X[rows], y[rows]
     return small
 
 
