@@ -147,7 +147,11 @@ def _search(regressor: GMDHRegressor, data: TrainingData, watch: Watch) -> list[
         regressor.set_params(intervals=False).fit(data.X, data.y, groups=data.groups, monitor=watch)
     if watch.stopped:
         cause = "Ctrl-C stopped the search, and this is the best front so far"
-    return [] if regressor.held_out_ else [f"No error on unseen rows, and no intervals: {cause}."]
+    if (held_out := regressor.held_out_) is None:
+        return [f"No error on unseen rows, and no intervals: {cause}."]
+    if held_out.n_folds > 1 and (copies := len(data.y) - len(held_out.rows)):
+        return [f"Exact copies ({counted(copies, 'row')}) were merged with the rows they repeat."]
+    return []
 
 
 def _attach_units(regressor: GMDHRegressor, table: Table) -> None:

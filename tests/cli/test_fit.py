@@ -78,6 +78,11 @@ def test_table_too_small_for_outer_folds_still_gets_a_model(run, samples):
     assert GMDHNetwork.load("gmdh-clay/model.json").calibration is None
 
 
+def test_repeated_rows_are_mentioned(run, samples):
+    samples.iloc[[*range(len(samples)), 0, 0]].to_csv("clay.csv", index=False)
+    assert "Exact copies (2 rows) were merged" in run(FIT).stdout
+
+
 def test_too_few_rows_gives_the_least_number(run, samples):
     samples[:6].to_csv("clay.csv", index=False)
     assert "at least 10 rows" in run(FIT, 1).stderr.splitlines()[-1]
