@@ -143,7 +143,7 @@ class Cluster:
 
         self._unshare()
         plugin = WorkerPlugin()  # unlike scattered data, it is never dropped and sent again
-        plugin.shared = shared  # type: ignore[attr-defined]
+        plugin.shared = shared
         name = f"pymoo-gmdh-{uuid4().hex}"
         client.register_plugin(plugin, name=name)
         self._shared, self._name = shared, name
@@ -157,7 +157,7 @@ class Cluster:
 def _call_on_worker(function: Callable[..., T], name: str, item: Any) -> T:
     from distributed import get_worker
 
-    return function(get_worker().plugins[name].shared, item)  # type: ignore[attr-defined]
+    return function(get_worker().plugins[name].shared, item)
 
 
 def _evaluate_row(problem: Any, call: tuple[Any, ...]) -> Any:
