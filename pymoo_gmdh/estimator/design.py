@@ -133,7 +133,7 @@ def _refit(
     iterations = int(np.clip(FINAL_ROW_ITERATIONS // len(rows), 3, FINAL_ITERATIONS))
 
     def refit(_: None, candidate: Candidate) -> Candidate:
-        data = rows if candidate.network.kinds[-1] == "linear" else guided
+        data = rows if candidate.network.is_linear else guided
         fit = candidate.fit.improve(data, iterations, reweigh=False)
         return scorer.score(fit, fit.bounded_on(rows))
 

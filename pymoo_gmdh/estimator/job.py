@@ -9,10 +9,11 @@ from pymoo.core.algorithm import Algorithm
 
 from ..arrays import Ints
 from ..network.dataset import Dataset
+from ..network.least_squares import TERMS
 from ..robust.splits import Split, restrict, shuffled_folds
 
 LEAST_ROWS = 10
-LEAST_TRAINING_ROWS = 6  # a quadratic neuron's terms
+LEAST_TRAINING_ROWS = TERMS["quadratic"]
 LEAST_DISTINCT_ROWS = 20  # with fewer, repeats are the table's nature, and are left apart
 N_FOLDS = 10
 

@@ -187,6 +187,11 @@ class GMDHNetwork:
         return sum(TERMS[kind] - 2 for kind in self.kinds) + 2
 
     @property
+    def is_linear(self) -> bool:
+        """Whether every neuron is linear. Its columns may still be on log scales."""
+        return set(self.kinds) == {"linear"}
+
+    @property
     def bounded(self) -> bool:
         """False for a raw polynomial."""
         return bool(np.isfinite(self.scale.ceiling).all())

@@ -16,6 +16,7 @@ from ..parallel import one_blas_thread
 from .dataset import Dataset
 from .jacobian import Residuals
 from .kernels import NEGLIGIBLE, run_network
+from .least_squares import TERMS
 from .model import GMDHNetwork, assemble
 from .scale import MARGIN
 from .training import TrainingSet
@@ -38,7 +39,7 @@ TRIAL_STEPS = 8
 
 def refine(network: GMDHNetwork, data: Dataset) -> GMDHNetwork:
     """`GMDHNetwork.refine` on checked data."""
-    data.require_rows(6, "refinement")
+    data.require_rows(TERMS["quadratic"], "refinement")
     data = data.rows(np.flatnonzero(data.weights))
     data = replace(data, weights=data.weights / data.weights.mean())
     network.scale.check_logarithms(data.X.T[list(network.used_inputs)], network.input_names)
@@ -68,7 +69,7 @@ class JointFit:
         coefficients = network.neurons.flat[residuals.places]
         neuron, term = np.divmod(residuals.places, 8)
         shrunk, precisions = term > 2, np.where(term > 0, PULL, 0.0)
-        if set(network.kinds) == {"linear"}:  # a sum of weighted inputs: Bayesian ridge regression
+        if network.is_linear:  # a sum of weighted inputs: Bayesian ridge regression
             source = network.links[neuron, (term - 1) % 2]
             shrunk = (term > 0) & (source < len(network.used_inputs))
             coefficients = np.where((term > 0) & ~shrunk, 1.0, 0.0)
@@ -129,7 +130,7 @@ class JointFit:
         neurons = residuals.neurons
         origins = np.full(data.X.shape[1] + 1, np.nan)
         origins[list(old.used_inputs)] = old.scale.origin
-        plane = set(old.kinds) == {"linear"} and np.isnan(origins).all() and not residuals.logged
+        plane = old.is_linear and np.isnan(origins).all() and not residuals.logged
         bounded = old.bounded and not plane  # a ridge regression would carry on as it is
         training = TrainingSet(data, bounded, old.used_inputs, origins)
         seen = training.target_scale

@@ -74,6 +74,12 @@ def test_a_linear_law_gets_the_smallest_network_and_carries_on():
     np.testing.assert_allclose(model.predict(3 * X), 3 + 6 * X[:, 0] - 3 * X[:, 1], atol=1e-5)
 
 
+def test_the_spread_uses_the_given_noise_or_else_the_fits():
+    model = quick(noise={0: 0.01}).fit(X, 3 + 2 * X[:, 0] - X[:, 1])
+    np.testing.assert_allclose(model.predict_spread(X[:5]), 0.02 * X[:5, 0], rtol=0.03)
+    np.testing.assert_allclose(model.predict_spread(X[:5], {1: 0.01}), 0.01 * X[:5, 1], rtol=0.03)
+
+
 def test_a_noisy_linear_table_gets_a_small_model():
     sizes = []
     for seed in range(3):
