@@ -2,16 +2,40 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+
+
+def kernel_files() -> list[Path]:
+    """The source files that import this module, and this module."""
+    paths = sorted(Path(__file__).parent.rglob("*.py"))
+    return [path for path in paths if b".compiled import " in path.read_bytes()]
+
+
+@cache
+def _sources_digest() -> str:
+    return sha256(b"".join(path.read_bytes() for path in kernel_files())).hexdigest()
+
+
+class _Cache(FunctionCache):
+    """Numba watches only a kernel's own file, though it compiles in what the kernel calls."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = self._impl.locator.get_source_stamp(), _sources_digest()
+        self._cache_file = IndexDataCacheFile(self.cache_path, self._impl.filename_base, stamp)
 
 
 def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
         compiled = njit(nogil=True, error_model="numpy", **options)(function)
         with suppress(RuntimeError):  # there is nowhere to write, so each process compiles
-            compiled.enable_caching()
+            compiled._cache = _Cache(function)
         return compiled
 
     return decorate
