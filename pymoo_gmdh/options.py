@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 
+from .errors import InputError
+
 PYMOO_OPTIONS = frozenset(signature(Algorithm).parameters) - {"kwargs"}
 
 
@@ -15,7 +17,7 @@ def check_count(name: str, value: Any, least: int, most: float = np.inf) -> int:
     """The option's value, if it is a whole number within the limits."""
     if not isinstance(value, Integral) or not least <= int(value) <= most:
         limits = f"at least {least}" if most == np.inf else f"from {least} to {most}"
-        raise ValueError(f"{name} must be a whole number, {limits}, got {value!r}")
+        raise InputError(f"{name} must be a whole number, {limits}, got {value!r}")
     return int(value)
 
 

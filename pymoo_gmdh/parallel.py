@@ -13,6 +13,8 @@ from threading import Lock
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from .errors import InputError
+
 T = TypeVar("T")
 
 
@@ -55,7 +57,7 @@ class Threads:
     def __init__(self, n_jobs: int | None = None) -> None:
         n_jobs = 1 if n_jobs is None else n_jobs
         if not isinstance(n_jobs, Integral) or n_jobs == 0:
-            raise ValueError(f"n_jobs must be a count of threads or -1 for all, not {n_jobs!r}")
+            raise InputError(f"n_jobs must be a count of threads or -1 for all, not {n_jobs!r}")
         self.count: int = int(n_jobs if n_jobs > 0 else max((os.cpu_count() or 1) + 1 + n_jobs, 1))
 
     def map(self, function: Callable[..., T], shared: Any, items: Iterable[Any]) -> list[T]:
@@ -86,7 +88,7 @@ class Cluster:
             try:
                 from distributed import Client
             except ImportError:
-                raise ImportError('a cluster needs Dask: pip install "dask[distributed]"') from None
+                raise InputError('a cluster needs Dask: pip install "dask[distributed]"') from None
             self._client = Client(self.address, set_as_default=False, timeout=10)
         return self._client
 

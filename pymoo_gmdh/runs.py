@@ -18,6 +18,7 @@ from pymoo.core.result import Result
 from pymoo.optimize import minimize
 from pymoo.util.optimum import filter_optimum
 
+from .errors import InputError
 from .files import write_atomically
 from .parallel import Cluster, Threads
 
@@ -72,7 +73,7 @@ def minimize_merged(
     workers = cluster or Threads(n_jobs)
     fronts = workers.map(_search, (problem, algorithm, termination), seeds)
     if not fronts:
-        raise ValueError("seeds must hold at least one seed")
+        raise InputError("seeds must hold at least one seed")
     result = Result()
     result.problem, result.pop = problem, Population([best for front in fronts for best in front])
     result.opt = filter_optimum(result.pop)
@@ -105,13 +106,13 @@ def _restore(path: Path, job: bytes, live: list[Any]) -> Algorithm:
 
     with path.open("rb") as file:
         if file.read(len(job)) != job:
-            raise ValueError(
+            raise InputError(
                 f"{path} is not a checkpoint of this problem, algorithm, termination and seed: "
                 "remove it, or name another file"
             )
         try:
             algorithm, elapsed = Unpickler(file).load()
         except (pickle.UnpicklingError, EOFError) as error:
-            raise ValueError(f"the checkpoint {path} is damaged ({error}): remove it") from None
+            raise InputError(f"the checkpoint {path} is damaged ({error}): remove it") from None
     algorithm.start_time = time.time() - elapsed
     return algorithm

@@ -8,6 +8,8 @@ from typing import Any
 
 import click
 
+from ..errors import InputError
+
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 COMMAND_LINE = "pymoo_gmdh.command_line"  # the key of the arguments, as typed, in `Context.meta`
 
@@ -43,7 +45,7 @@ def _one_line_errors() -> Iterator[None]:
         sys.exit(INTERRUPTED)
     except click.UsageError as error:
         raise click.UsageError(" ".join(error.format_message().split())) from None
-    except (ValueError, OSError, MemoryError, ImportError) as error:
+    except (InputError, OSError, MemoryError) as error:
         raise click.ClickException(" ".join(_explain(error).split())) from None
 
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from ..errors import InputError
 from ..estimator import GMDHRegressor
 from ..estimator.held_out import CannotHoldOut
 from ..files import write_atomically
@@ -96,11 +97,11 @@ def _split(lists: Sequence[str], table: Table) -> list[str]:
 def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor:
     noise = parse_noise(request.noise, table, used)
     if request.noisy_inputs and not noise:
-        raise ValueError("--noisy-inputs needs the noise: add --noise 10%, or your own figure.")
+        raise InputError("--noisy-inputs needs the noise: add --noise 10%, or your own figure.")
     if request.scheduler and not request.intervals:
-        raise ValueError("--scheduler runs the outer folds: drop it, or drop --no-intervals.")
+        raise InputError("--scheduler runs the outer folds: drop it, or drop --no-intervals.")
     if request.jobs == 0:
-        raise ValueError("--jobs is a number of threads, or -1 for all cores.")
+        raise InputError("--jobs is a number of threads, or -1 for all cores.")
     if request.checkpoint:
         make_writable(request.checkpoint, "--checkpoint")
     return GMDHRegressor(
@@ -123,12 +124,12 @@ def _connect(address: str | None) -> Iterator[Cluster | None]:
         yield None
         return
     if not ADDRESS.fullmatch(address):
-        raise ValueError(f"--scheduler is an address such as tcp://HOST:8786, not {address!r}.")
+        raise InputError(f"--scheduler is an address such as tcp://HOST:8786, not {address!r}.")
     with Cluster(address) as cluster:
         try:
             workers = cluster.client.nthreads()
         except OSError:
-            raise ValueError(
+            raise InputError(
                 f"No Dask scheduler answers at {address}: start one, or check --scheduler."
             ) from None
         tell(f"The cluster has {counted(len(workers), 'worker')}.")

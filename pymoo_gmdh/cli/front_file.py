@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from ..errors import InputError
 from ..network import GMDHNetwork, model_file
 
 if TYPE_CHECKING:
@@ -41,11 +42,11 @@ def pick_from_front(path: Path, pick: str | None) -> GMDHNetwork:
         file = _decode(path.read_text(encoding="utf-8-sig"))
         networks = {row: model_file.loads(bytes(model)) for row, model in enumerate(file.models)}
     except ValueError as error:
-        raise ValueError(f"cannot open the front {path}: {error}") from None
+        raise InputError(f"cannot open the front {path}: {error}") from None
     rows = {str(row): row for row in networks} | file.points
     row = file.recommended if pick is None else rows.get(pick.upper())
     if row not in networks:
-        raise ValueError(
+        raise InputError(
             f"--pick is A, B, C, D or a number from 0 to {len(networks) - 1}, not {pick!r}."
         )
     return networks[row]
@@ -54,7 +55,7 @@ def pick_from_front(path: Path, pick: str | None) -> GMDHNetwork:
 def _decode(text: str) -> _File:
     try:
         if msgspec.json.decode(text, type=_Header).version > VERSION:
-            raise ValueError("it is newer than this release reads; upgrade pymoo-gmdh")
+            raise InputError("it is newer than this release reads; upgrade pymoo-gmdh")
         return msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(f"it is damaged, or not a front file ({error})") from None
+        raise InputError(f"it is damaged, or not a front file ({error})") from None

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from ..errors import InputError
 from ..robust.uncertainty import Absolute, Relative
 from .tables import Table
 from .tables.messages import listed, quoted
@@ -18,17 +19,17 @@ def parse_noise(statements: Sequence[str], table: Table, used: Sequence[str]) ->
         typed, named, size = statement.rpartition("=")
         name, error = table.column(typed).name if named else None, _error(size.strip(), statement)
         if name is None and isinstance(error, Absolute) and error.size:
-            raise ValueError(
+            raise InputError(
                 f"--noise {size} is ambiguous: write a percentage for every column, such as "
                 f"--noise 10%, or --noise NAME={size} for that much in one column's own unit."
             )
         if name is not None and name not in used:
-            raise ValueError(
+            raise InputError(
                 f"--noise names {quoted(name)}, which is neither the target nor an input: "
                 "leave it out, or name it in --inputs."
             )
         if name in stated:
-            raise ValueError(f"--noise is given twice for {quoted(name or 'all')}: keep one.")
+            raise InputError(f"--noise is given twice for {quoted(name or 'all')}: keep one.")
         stated[name] = error
     errors = {name: stated.get(name, stated.get(None)) for name in used}
     return {name: error for name, error in errors.items() if error and error.size}
@@ -51,7 +52,7 @@ def _error(size: str, statement: str) -> Absolute | Relative:
     except ValueError:
         number = math.nan
     if not 0 <= number < math.inf:
-        raise ValueError(
+        raise InputError(
             f"Can't read --noise {quoted(statement)}: write it like 10%, w=2.5% or N60=2."
         )
     return Relative(number / 100) if size.endswith("%") else Absolute(number)

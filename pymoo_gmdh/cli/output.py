@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from ..errors import InputError
 from ..files import write_atomically
 from .console import tell
 from .tables.numerals import is_numeral
@@ -41,11 +42,11 @@ def deliver(content: bytes, out: Path | None, overwrite: bool) -> None:
         sys.stdout.buffer.flush()
         return
     if out.exists() and not out.is_file():
-        raise ValueError(f"{out} is not a file: give --out a file's name.")
+        raise InputError(f"{out} is not a file: give --out a file's name.")
     if out.exists() and not overwrite:
-        raise ValueError(f"{out} exists: give another --out, or add --overwrite.")
+        raise InputError(f"{out} exists: give another --out, or add --overwrite.")
     try:
         write_atomically(out, content)
     except OSError as error:
-        raise ValueError(f"Can't write {out}: {error.strerror}. Give another --out.") from None
+        raise InputError(f"Can't write {out}: {error.strerror}. Give another --out.") from None
     tell(f"Wrote {out}.")

@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..errors import InputError
 from ..files import write_atomically
 from ..network import GMDHNetwork
 from .front_file import dump_front, pick_from_front
@@ -24,7 +25,7 @@ def results_folder(out: Path | None, name: str, overwrite: bool) -> Iterator[Pat
     default = Path("gmdh-" + re.sub(r"\W+", "-", name).strip("-"))
     folder = out or (default if overwrite else unused_path(default))
     if not overwrite and any((folder / file).exists() for file in RESULTS):
-        raise ValueError(f"{folder} holds earlier results: give another --out, or add --overwrite.")
+        raise InputError(f"{folder} holds earlier results: give another --out, or add --overwrite.")
     is_new = not folder.exists()
     make_writable(folder, "--out")
     try:
@@ -40,7 +41,7 @@ def make_writable(folder: Path, option: str) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
-        raise ValueError(
+        raise InputError(
             f"Can't write in the folder {folder}: {error.strerror}. Give another {option}."
         ) from None
 

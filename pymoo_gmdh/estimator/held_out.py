@@ -8,6 +8,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..network.intervals import Calibration
 from ..parallel import Cluster, Threads
 from ..robust.splits import Split, shuffled_folds
@@ -59,21 +60,21 @@ class HeldOut:
         return Calibration.of(self.predicted, self.measured)
 
 
-class CannotHoldOut(ValueError):
+class CannotHoldOut(InputError):
     """The table is too small for outer folds, though it may do for a model without them."""
 
 
 def outer_splits(job: Job, own_splits: bool) -> list[Split]:
     try:
         return _outer_splits(job, own_splits)
-    except ValueError as error:
+    except InputError as error:
         raise CannotHoldOut(str(error)) from None
 
 
 def _outer_splits(job: Job, own_splits: bool) -> list[Split]:
     job.table.require_rows(LEAST_ROWS, "holding rows out for intervals")
     if (n_groups := len(np.unique(job.labels))) < 3:
-        raise ValueError("holding groups out for intervals needs at least 3 groups")
+        raise InputError("holding groups out for intervals needs at least 3 groups")
     splits = job.splits
     if not own_splits or len(splits) > MOST_FOLDS:
         splits = shuffled_folds(job.labels, N_FOLDS, job.seed + 1)[

@@ -8,6 +8,7 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 
 from ..arrays import Ints
+from ..errors import InputError
 from ..network.dataset import Dataset
 from ..network.least_squares import TERMS
 from ..robust.splits import Split, restrict, shuffled_folds
@@ -44,7 +45,7 @@ class Job:
         if len(splits) < 2:  # too little is left of the user's splits to give a variance
             splits = shuffled_folds(labels, N_FOLDS, self.seed)
         if (least := min(len(train) for train, _ in splits)) < LEAST_TRAINING_ROWS:
-            raise ValueError(
+            raise InputError(
                 f"a split leaves only {least} rows to train on, and needs {LEAST_TRAINING_ROWS}: "
                 "use more folds, or more even groups"
             )

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Data, Floats, Ints
+from ..errors import InputError
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,11 @@ class Columns:
         if self.named and given:
             names = [self.inputs[j] for j in wanted]
             if missing := [name for name in names if name not in given]:
-                raise ValueError(f"X has no column {', '.join(map(repr, missing))}")
+                raise InputError(f"X has no column {', '.join(map(repr, missing))}")
             return _finite(_matrix(X.iloc[:, [given.index(name) for name in names]]), names)
         values = _matrix(X)
         if values.shape[1] != len(self.inputs):
-            raise ValueError(f"X has {values.shape[1]} columns, but needs {len(self.inputs)}")
+            raise InputError(f"X has {values.shape[1]} columns, but needs {len(self.inputs)}")
         values = _finite(values, self.inputs)
         return values if len(wanted) == len(self.inputs) else values[:, wanted]
 
@@ -58,7 +59,7 @@ class Dataset:
             return cls(inputs, target, np.ones(len(target)), columns)
         weights = _vector(sample_weight, "sample_weight", len(inputs))
         if (weights < 0).any() or not weights.any():
-            raise ValueError("sample weights must not be negative, nor all zero")
+            raise InputError("sample weights must not be negative, nor all zero")
         return cls(inputs, target, weights, columns)
 
     def __len__(self) -> int:
@@ -78,7 +79,7 @@ class Dataset:
 
     def require_rows(self, least: int, purpose: str) -> None:
         if (count := np.count_nonzero(self.weights)) < least:
-            raise ValueError(f"{purpose} needs at least {least} rows, but has {count} sample(s)")
+            raise InputError(f"{purpose} needs at least {least} rows, but has {count} sample(s)")
 
     def mean_square(self, residuals: Floats) -> float:
         """The weighted mean of the squares of one value a row."""
@@ -98,7 +99,7 @@ def _names_of(X: Data) -> tuple[str, ...]:
     names = tuple(map(str, labels))
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
-        raise ValueError(f"{count} columns are named {name!r}: give each its own name")
+        raise InputError(f"{count} columns are named {name!r}: give each its own name")
     return names
 
 
@@ -113,13 +114,13 @@ def _floats(values: Data, what: str) -> Floats:
     except (TypeError, ValueError) as error:
         for j, name in enumerate(_names_of(values)):
             _floats(values.iloc[:, j], f"column {name!r}")
-        raise ValueError(f"{what} must hold numbers only: {error}") from None
+        raise InputError(f"{what} must hold numbers only: {error}") from None
 
 
 def _matrix(X: Data) -> Floats:
     values = _floats(X, "X")
     if values.ndim != 2 or values.shape[1] == 0:
-        raise ValueError(
+        raise InputError(
             f"X must have the shape (rows, inputs), not {values.shape}; "
             "for a single input, use X.reshape(-1, 1)"
         )
@@ -129,7 +130,7 @@ def _matrix(X: Data) -> Floats:
 def _vector(column: Data, name: str, n_rows: int) -> Floats:
     values = _floats(column, name)
     if values.shape not in {(n_rows,), (n_rows, 1)}:
-        raise ValueError(f"{name} needs one value for each of {n_rows} rows, not {values.shape}")
+        raise InputError(f"{name} needs one value for each of {n_rows} rows, not {values.shape}")
     return _finite(values.reshape(-1, 1), [name])[:, 0]
 
 
@@ -137,5 +138,5 @@ def _finite(values: Floats, names: Sequence[str]) -> Floats:
     if not np.isfinite(values).all():
         row, column = np.argwhere(~np.isfinite(values))[0]
         found = "NaN" if np.isnan(values[row, column]) else values[row, column]
-        raise ValueError(f"column {names[column]!r} has {found} in row {row} (counted from 0)")
+        raise InputError(f"column {names[column]!r} has {found} in row {row} (counted from 0)")
     return values

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Floats
+from ..errors import InputError
 
 MAX_SCORES = 999  # order statistics kept: enough for any level up to 99.9%
 N_KNOTS = 5  # predictions at which the typical error is tabulated
@@ -37,11 +38,11 @@ class Calibration:
 
     def half_width(self, predicted: Floats, level: float) -> Floats:
         if not 0 < level < 1:
-            raise ValueError(f"level must lie between 0 and 1, such as 0.9, not {level}")
+            raise InputError(f"level must lie between 0 and 1, such as 0.9, not {level}")
         count = len(self.scores)
         rank = int(np.ceil(round((count + 1) * level, 9)))
         if rank > count:
-            raise ValueError(
+            raise InputError(
                 f"{count} held-out errors support levels up to {count / (count + 1):.3f}, "
                 f"not {level}"
             )

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from ..errors import InputError
 from ..files import write_atomically
 from .dataset import Columns
 from .intervals import Calibration
@@ -78,7 +79,7 @@ def load(path: str | PathLike[str]) -> GMDHNetwork:
     try:
         return loads(Path(path).read_text(encoding="utf-8-sig"))
     except ValueError as error:
-        raise ValueError(f"cannot open the model {path}: {error}") from None
+        raise InputError(f"cannot open the model {path}: {error}") from None
 
 
 def dumps(network: GMDHNetwork) -> bytes:
@@ -115,9 +116,9 @@ def loads(text: str | bytes) -> GMDHNetwork:
         _check_header(msgspec.json.decode(text, type=_Header))
         file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(f"it is damaged, or not a model file ({error})") from None
+        raise InputError(f"it is damaged, or not a model file ({error})") from None
     if fault := _find_fault(file):
-        raise ValueError(f"it is damaged ({fault})")
+        raise InputError(f"it is damaged ({fault})")
     neurons = np.zeros((len(file.neurons), 8))
     for row, neuron in zip(neurons, file.neurons, strict=True):
         row[: len(neuron.coefficients)] = neuron.coefficients
@@ -140,9 +141,9 @@ def loads(text: str | bytes) -> GMDHNetwork:
 
 def _check_header(header: _Header) -> None:
     if header.format != FORMAT:
-        raise ValueError(f"its format is {header.format!r}, not {FORMAT!r}")
+        raise InputError(f"its format is {header.format!r}, not {FORMAT!r}")
     if header.version > VERSION:
-        raise ValueError(
+        raise InputError(
             f"it has format version {header.version}, newer than this release reads "
             f"({VERSION}); upgrade pymoo-gmdh"
         )

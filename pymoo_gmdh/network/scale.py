@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..compiled import kernel, vector_kernel
+from ..errors import InputError
 
 MARGIN = 0.05  # bounds lie this share of the seen range beyond it, so near misses stay smooth
 
@@ -50,7 +51,7 @@ class Scale:
     def check_logarithms(self, columns: Floats, names: Sequence[str]) -> None:
         """Refuse columns that reach a logarithm's origin."""
         for j in np.flatnonzero(columns.min(axis=1) <= self.origin).tolist():
-            raise ValueError(
+            raise InputError(
                 f"the network takes the logarithm of {names[j]!r}, "
                 f"whose values must exceed {self.origin[j]:.6g}"
             )

@@ -5,6 +5,7 @@ from pymoo.core.result import Result
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..network import GMDHNetwork
 from .problems import NetworkProblem
 
@@ -43,5 +44,5 @@ def _front(result: Result) -> tuple[Ints, Floats]:
     if not isinstance(result.problem, NetworkProblem):
         raise TypeError("the result must come from minimize() on one of the GMDH problems")
     if result.X is None:
-        raise ValueError("the search found no network within max_neurons: run it for longer")
+        raise InputError("the search found no network within max_neurons: run it for longer")
     return np.atleast_2d(result.X), np.atleast_2d(result.F)

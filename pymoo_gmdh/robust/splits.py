@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Data, Ints
+from ..errors import InputError
 from ..network.dataset import Dataset
 
 Split = tuple[Ints, Ints]
@@ -18,7 +19,7 @@ def make_splits(table: Dataset, cv: Any, groups: Data, seed: int | None) -> list
     if isinstance(cv, Integral):
         return shuffled_folds(labels, int(cv), seed)
     if isinstance(cv, str) or not (hasattr(cv, "split") or np.iterable(cv)):
-        raise ValueError(f"cv must be a number of folds, a splitter or a list of splits: {cv!r}")
+        raise InputError(f"cv must be a number of folds, a splitter or a list of splits: {cv!r}")
     if hasattr(cv, "split"):
         with warnings.catch_warnings():  # "groups is ignored": the check below is stricter
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
@@ -26,9 +27,9 @@ def make_splits(table: Dataset, cv: Any, groups: Data, seed: int | None) -> list
     rows = np.arange(len(table))
     splits = [(rows[train], rows[check]) for train, check in cv]
     if len(splits) < 2:
-        raise ValueError("cv must give at least 2 splits, as the objectives include variances")
+        raise InputError("cv must give at least 2 splits, as the objectives include variances")
     if any(np.isin(labels[check], labels[train]).any() for train, check in splits):
-        raise ValueError(
+        raise InputError(
             "cv puts a row on both sides of a split"
             if groups is None
             else "cv puts rows of one group on both sides of a split: "
@@ -41,7 +42,7 @@ def shuffled_folds(labels: Ints, n_folds: int, seed: int | None) -> list[Split]:
     """Deal the groups at random into folds: as many as asked for, or one for each group."""
     groups, labels = np.unique(labels, return_inverse=True)
     if n_folds < 2 or len(groups) < 2:
-        raise ValueError(
+        raise InputError(
             f"splitting needs at least 2 folds and 2 groups, not {n_folds} and {len(groups)}"
         )
     fold = np.random.default_rng(seed).permutation(len(groups))[labels] % n_folds
@@ -66,7 +67,7 @@ def group_labels(groups: Data, n_rows: int) -> Ints:
         return np.arange(n_rows)
     labels = np.asarray(groups)
     if labels.shape != (n_rows,):
-        raise ValueError(f"groups needs one label for each of {n_rows} rows, not {labels.shape}")
+        raise InputError(f"groups needs one label for each of {n_rows} rows, not {labels.shape}")
     if labels.dtype == object:
         labels = labels.astype(str)
     return np.unique(labels, return_inverse=True)[1]

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
+from ..errors import InputError
 from ..memory import require_memory
 from ..network.dataset import Columns, Dataset
 
@@ -24,12 +25,12 @@ class _Error:
     def __post_init__(self) -> None:
         gaussian = isinstance(self.size, Real) and 0 <= float(self.size) < math.inf
         if not gaussian and not _is_distribution(self.size):
-            raise ValueError(
+            raise InputError(
                 "noise must be a standard deviation of zero or more, "
                 f"or a scipy.stats distribution, not {self.size!r}"
             )
         if not gaussian and not np.isfinite(self.errors(np.zeros(1))).all():
-            raise ValueError("the noise distribution has invalid parameters")
+            raise InputError("the noise distribution has invalid parameters")
 
     def errors(self, normal: Floats) -> Floats:
         """The errors that have the same quantiles as these standard normal scores."""
@@ -66,7 +67,7 @@ class Uncertainty:
 
     def __post_init__(self) -> None:
         if self.draws not in ("plain", "lhs"):
-            raise ValueError(f"draws must be 'plain' or 'lhs', not {self.draws!r}")
+            raise InputError(f"draws must be 'plain' or 'lhs', not {self.draws!r}")
 
 
 @dataclass(frozen=True)
@@ -141,7 +142,7 @@ def _as_error(figure: Any) -> _Error | None:
     elif _is_distribution(figure):
         figure = Absolute(figure)
     elif isinstance(figure, Real) and float(figure) >= 1:
-        raise ValueError(
+        raise InputError(
             f"a bare noise figure is a share of each value, and {figure} would be "
             f"{float(figure):.0%}: write '{figure}%' or Absolute({figure})"
         )
@@ -153,7 +154,7 @@ def _as_error(figure: Any) -> _Error | None:
 def _percent(text: str) -> float:
     number, sign, rest = text.strip().partition("%")
     if not sign or rest or not number.strip().replace(".", "", 1).isdecimal():
-        raise ValueError(f"noise as text is a percentage such as '5%', or 'exact', not {text!r}")
+        raise InputError(f"noise as text is a percentage such as '5%', or 'exact', not {text!r}")
     return float(number) / 100
 
 
@@ -164,7 +165,7 @@ def _by_column(noise: Any, columns: Columns) -> list[Any]:
         return [stated.get(j) for j in range(width)]
     if isinstance(noise, list | tuple | np.ndarray):
         if len(noise) not in (width - 1, width):
-            raise ValueError(f"noise has {len(noise)} figures for {width - 1} inputs and a target")
+            raise InputError(f"noise has {len(noise)} figures for {width - 1} inputs and a target")
         return [*noise, None][:width]
     return [noise] * width
 
@@ -179,7 +180,7 @@ def _position(key: Any, columns: Columns) -> int:
         return int(key)
     lower = {name.lower(): name for name in names}
     nearest = [lower[name] for name in get_close_matches(str(key).lower(), lower, cutoff=0)]
-    raise ValueError(f"noise is stated for {key!r}, which is not a column; nearest: {nearest}")
+    raise InputError(f"noise is stated for {key!r}, which is not a column; nearest: {nearest}")
 
 
 def _mixing(correlation: Any, columns: Columns) -> Floats | None:
@@ -197,11 +198,11 @@ def _mixing(correlation: Any, columns: Columns) -> Floats | None:
         else:
             order = list(range(len(matrix) - (given.shape != matrix.shape)))
         if given.shape != (len(order), len(order)):
-            raise ValueError(f"correlation must be {len(order)} by {len(order)}, not {given.shape}")
+            raise InputError(f"correlation must be {len(order)} by {len(order)}, not {given.shape}")
         matrix[np.ix_(order, order)] = given
     if not np.allclose(matrix, matrix.T) or not np.allclose(np.diag(matrix), 1):
-        raise ValueError("correlation must be finite and symmetric, with ones on its diagonal")
+        raise InputError("correlation must be finite and symmetric, with ones on its diagonal")
     values, vectors = np.linalg.eigh(matrix)
     if values[0] < -1e-9:
-        raise ValueError("these correlations contradict each other (not positive semidefinite)")
+        raise InputError("these correlations contradict each other (not positive semidefinite)")
     return (vectors * np.sqrt(values.clip(0))) @ vectors.T

@@ -15,7 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pymoo_gmdh.cli.tables import TableError, read_table
+from pymoo_gmdh.cli.tables import InputError, read_table
 
 NAMES = ["depth", "w", "Su"]
 VALUES = [[0.5, 19.25, 113], [1.5, -32.5, 71], [2.5, 28.75, 1250]]
@@ -128,7 +128,7 @@ def test_numbers_and_cells_survive_any_dialect(
 def test_any_content_gives_a_table_or_a_one_line_error(read, content):
     try:
         table = read(content)
-    except TableError as error:
+    except InputError as error:
         message = str(error)
     else:
         message = table.notes[0]
@@ -302,12 +302,12 @@ MISTAKES = {
 @pytest.mark.parametrize("message", MISTAKES)
 def test_a_mistake_gets_a_message_that_names_it(read, message):
     content, options = MISTAKES[message]
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(InputError, match=message):
         read(content, **options)
 
 
 def test_a_missing_file_is_named(tmp_path):
-    with pytest.raises(TableError, match=r"nowhere\.csv"):
+    with pytest.raises(InputError, match=r"nowhere\.csv"):
         read_table(tmp_path / "nowhere.csv")
 
 
@@ -316,9 +316,9 @@ def test_files_are_refused_by_size_on_disk_and_unzipped(read, monkeypatch):
         archive.writestr("xl/worksheets/sheet1.xml", " " * 2000)
     for module in ("table", "workbook"):
         monkeypatch.setattr(f"pymoo_gmdh.cli.tables.{module}.MAX_BYTES", 1000)
-    with pytest.raises(TableError, match="1,000 bytes when unzipped"):
+    with pytest.raises(InputError, match="1,000 bytes when unzipped"):
         read(packed.getvalue())
-    with pytest.raises(TableError, match="1,000 bytes:"):
+    with pytest.raises(InputError, match="1,000 bytes:"):
         read(CLEAN * 100)
 
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pymoo_gmdh.cli.tables import TableError, input_matrix, read_table, training_data
+from pymoo_gmdh.cli.tables import InputError, input_matrix, read_table, training_data
 
 W = [19.5, 32, 28, 41, 23, 37]
 SU = [113, 71, 80, 42, 99, 55]
@@ -109,12 +109,12 @@ def test_gaps_never_cost_most_rows_and_every_loss_is_told(table_of, gaps):
 )
 def test_a_wrong_choice_is_explained(table_of, options, message):
     columns = {"w": W, "Soil": ["clay"] * 6, "odd": [1, ""] * 3, "even": ["", 2] * 3}
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(InputError, match=message):
         training_data(table_of({**columns, "Strength": SU}), **options)
 
 
 def test_a_table_without_inputs_says_why(table_of):
-    with pytest.raises(TableError, match=r'No column .* "Gs" \(constant'):
+    with pytest.raises(InputError, match=r'No column .* "Gs" \(constant'):
         training_data(table_of({"Gs": [2.7] * 6, "Su": SU}), "Su")
 
 
@@ -122,7 +122,7 @@ def test_an_ambiguous_column_stops_only_those_who_use_it(table_of):
     table = table_of({"load": ["1,234", "5,678"], "N": [4, 9], "Su": [50, 70]})
     assert training_data(table, "Su", inputs=["N"]).X.shape == (2, 1)
     for use in (lambda: training_data(table, "Su"), lambda: input_matrix(table, ["load"])):
-        with pytest.raises(TableError, match=r'"1,234" in line 2 .* --decimal'):
+        with pytest.raises(InputError, match=r'"1,234" in line 2 .* --decimal'):
             use()
 
 
@@ -137,5 +137,5 @@ def test_inputs_are_matched_by_name_and_keep_every_row(table_of):
     ("names", "message"), [(["d", "PL"], 'no column "PL"'), (["d", "D"], '"d" is asked for twice')]
 )
 def test_a_missing_input_is_named(table_of, names, message):
-    with pytest.raises(TableError, match=message):
+    with pytest.raises(InputError, match=message):
         input_matrix(table_of({"d": W, "Su": SU}), names)

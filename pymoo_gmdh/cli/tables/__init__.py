@@ -7,14 +7,14 @@
 Notes are sentences for the user. Only `training_data` imports pandas.
 """
 
-from .messages import TableError
+from ...errors import InputError
 from .selection import TrainingData, input_matrix, training_data
 from .table import Column, Table, read_table
 
 __all__ = [
     "Column",
+    "InputError",
     "Table",
-    "TableError",
     "TrainingData",
     "input_matrix",
     "read_table",

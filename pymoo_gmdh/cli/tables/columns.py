@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...errors import InputError
 from .grid import Grid
-from .messages import SHOWN_ITEMS, TableError, listed, quoted
+from .messages import SHOWN_ITEMS, listed, quoted
 from .numerals import COMMA, POINT, Numerals
 
 DECIMAL_MARKS = {"point": POINT, ".": POINT, "comma": COMMA, ",": COMMA}
@@ -30,7 +31,7 @@ class Column:
     _rows: np.ndarray = field(repr=False)
     _position: int = field(repr=False)
     notes: list[str] = field(default_factory=list)  # for the user, if the column is used
-    doubt: str | None = None  # why `values` must not be used: the message for a TableError
+    doubt: str | None = None  # why `values` must not be used: the message for a InputError
 
     @property
     def cells(self) -> np.ndarray:
@@ -65,7 +66,7 @@ class Decimal(NamedTuple):
 def find_decimal(columns: list[Numerals], separator: str | None, stated: str | None) -> Decimal:
     if stated is not None:
         if stated not in DECIMAL_MARKS:
-            raise TableError(f"--decimal is point or comma, not {quoted(stated)}.")
+            raise InputError(f"--decimal is point or comma, not {quoted(stated)}.")
         return Decimal(DECIMAL_MARKS[stated], math.inf)
     if vote := sum(column.vote for column in columns):
         return Decimal(POINT if vote > 0 else COMMA, abs(vote))

@@ -6,7 +6,8 @@ from itertools import islice
 
 import numpy as np
 
-from .messages import TableError, listed
+from ...errors import InputError
+from .messages import listed
 
 # A million rows of 20 full-precision numbers are 20 million cells in 400 MB.
 MAX_BYTES = 1_000_000_000
@@ -36,7 +37,7 @@ class Grid:
 
 def check_size(size: int, limit: int, unit: str) -> None:
     if size > limit:
-        raise TableError(
+        raise InputError(
             f"The table is over the limit of {limit:,} {unit}: "
             "save only the rows and columns that you need, or split the file."
         )

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...errors import InputError
 from .grid import Grid
-from .messages import TableError, counted, one_line
+from .messages import counted, one_line
 from .numerals import Numerals
 
 PREAMBLE_ROWS = 300  # how far down a header is looked for
@@ -49,7 +50,7 @@ def find_layout(grid: Grid, columns: list[Numerals], header_line: int | None) ->
     asides = scan.asides(first, header)
     rows = np.setdiff1d(np.arange(first, len(grid.cells)), asides)
     if not len(rows):
-        raise TableError("The table has no rows of data: check that it was saved in full.")
+        raise InputError("The table has no rows of data: check that it was saved in full.")
     scan.check_one_table(rows)
 
     if header is None:
@@ -194,7 +195,7 @@ class _Scan:
         set_apart = self.after_gap | np.roll(self.after_gap & ~self.is_data, 1)  # maybe by a title
         starts = rows[1:][(headings & set_apart)[rows[1:]]]
         if len(starts):
-            raise TableError(
+            raise InputError(
                 f"A second table seems to start in {self.grid.place(starts[0])}: "
                 "move it to a file or sheet of its own."
             )
@@ -210,7 +211,7 @@ def _row_at(grid: Grid, line: int) -> int | None:
     if line == 0:
         return None
     if line not in grid.lines:
-        raise TableError(f"--header {line} is blank or past the end: give the line of the names.")
+        raise InputError(f"--header {line} is blank or past the end: give the line of the names.")
     return int(np.searchsorted(grid.lines, line))
 
 
@@ -232,7 +233,7 @@ def _check_widths(grid: Grid, rows: np.ndarray, header: int | None) -> list[str]
     if len(faulty):
         fields = counted(grid.widths[faulty[0]], "cell")
         expected = "most rows have" if header is None else f"the header in {grid.place(header)} has"
-        raise TableError(
+        raise InputError(
             f"Found {fields} in {grid.place(faulty[0])}, but {expected} {width}: {fix}."
         )
     return (

@@ -1,4 +1,4 @@
-"""The error for a user's mistake, and the phrases that errors and notes share."""
+"""The phrases that errors and notes share."""
 
 from collections.abc import Callable, Collection
 from itertools import islice
@@ -6,10 +6,6 @@ from typing import Any
 
 SHOWN_ITEMS = 5  # enough to find the fault, and still one line
 SHOWN_CHARACTERS = 100  # long column names fit; a paragraph in a cell is cut
-
-
-class TableError(ValueError):
-    """A table can't be used as asked. The message is one line, and says what to change."""
 
 
 def one_line(text: str) -> str:

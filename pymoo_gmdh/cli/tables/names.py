@@ -4,7 +4,8 @@ import difflib
 import unicodedata
 from collections.abc import Sequence
 
-from .messages import TableError, listed, one_line, quoted
+from ...errors import InputError
+from .messages import listed, one_line, quoted
 
 SHOWN_NAMES = 12  # when none is near, show the choice
 
@@ -40,7 +41,7 @@ def find_name(wanted: str, names: Sequence[str], kind: str) -> int:
         hint = f"Did you mean {listed(near, quoted)}?"
     else:
         hint = f"The {kind}s are {listed(names, quoted, SHOWN_NAMES)}."
-    raise TableError(f"There is no {kind} {quoted(wanted)}. {hint}")
+    raise InputError(f"There is no {kind} {quoted(wanted)}. {hint}")
 
 
 def _loose(name: str) -> str:

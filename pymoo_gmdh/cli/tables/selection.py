@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ...errors import InputError
 from .columns import Column
-from .messages import TableError, counted, listed, quoted
+from .messages import counted, listed, quoted
 from .table import Table
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ def training_data(
     worst_first = sorted(gaps, key=lambda name: -gaps[name])
     causes = listed(worst_first, lambda name: f"{gaps[name]:,} in {quoted(name)}")
     if not keep.any():
-        raise TableError(f"Every row has a missing value ({causes}): fill them, or change columns.")
+        raise InputError(f"Every row has a missing value ({causes}): fill them, or change columns.")
     if gaps:
         notes.append(
             f"Left out {int((~keep).sum()):,} of {counted(len(keep), 'row')} "
@@ -102,10 +103,10 @@ def input_matrix(table: Table, names: Sequence[str]) -> tuple[np.ndarray, list[s
 
 def _numeric(column: Column) -> Column:
     if column.doubt:
-        raise TableError(column.doubt)
+        raise InputError(column.doubt)
     if np.isnan(column.values).all():
         found = f"only text, such as {column.cite(column.words, 1)}"
-        raise TableError(
+        raise InputError(
             f"Column {quoted(column.name)} has {found if column.words.any() else 'no values'}: "
             "it needs numbers."
         )
@@ -115,7 +116,7 @@ def _numeric(column: Column) -> Column:
 def _each_once(columns: list[Column]) -> list[Column]:
     for column in columns:
         if columns.count(column) > 1:
-            raise TableError(
+            raise InputError(
                 f"Column {quoted(column.name)} is asked for twice: "
                 "name it once, as the target, the group, an input or an excluded column."
             )
@@ -137,7 +138,7 @@ def _choose_inputs(columns: list[Column], usable: np.ndarray) -> tuple[list[Colu
     chosen = [column for column in columns if column not in reasons]
     left_out = [f"{quoted(c.name)} ({reasons[c]})" for c in columns if c in reasons]
     if not chosen:
-        raise TableError(
+        raise InputError(
             "No column is fit to be an input: add some, or name them with --inputs."
             + (f" Left out {listed(left_out)}." if left_out else "")
         )

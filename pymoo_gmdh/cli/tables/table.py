@@ -7,10 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
+from ...errors import InputError
 from .columns import Column, find_decimal, settle
 from .grid import MAX_BYTES, Grid, check_size
 from .layout import find_layout
-from .messages import TableError, counted, listed, quoted
+from .messages import counted, listed, quoted
 from .names import distinct_names, find_name
 from .numerals import COMMA, read_numerals
 from .text import read_text
@@ -65,7 +66,7 @@ def read_table(
     separator: str | None = None,
     encoding: str | None = None,
 ) -> Table:
-    """Read delimited text or a workbook, told apart by content. Raises `TableError`.
+    """Read delimited text or a workbook, told apart by content. Raises `InputError`.
 
     Each option is worked out from the file unless given, and messages call it `--option`.
 
@@ -117,15 +118,15 @@ def _read_grid(path: Path, sheet: str | None, separator: str | None, encoding: s
         check_size(path.stat().st_size, MAX_BYTES, "bytes")
         data = path.read_bytes()
     except OSError as error:
-        raise TableError(f"Can't open {path}: {error.strerror}. Check the path.") from None
+        raise InputError(f"Can't open {path}: {error.strerror}. Check the path.") from None
     if data.startswith(SIGNATURES):
         grid = read_workbook(data, sheet)
     elif sheet is not None:
-        raise TableError(f"{path.name} is a text file, which has no sheets: leave out --sheet.")
+        raise InputError(f"{path.name} is a text file, which has no sheets: leave out --sheet.")
     else:
         grid = read_text(data, encoding, separator)
     if not grid.cells.size:
-        raise TableError(
+        raise InputError(
             f"Found no cells in {path.name}: check the {'sheet' if sheet else 'file'}."
         )
     return grid

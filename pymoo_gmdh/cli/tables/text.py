@@ -10,8 +10,9 @@ from statistics import mode
 
 import chardet
 
+from ...errors import InputError
 from .grid import MAX_CELLS, Grid, check_size, collect
-from .messages import TableError, listed, quoted
+from .messages import listed, quoted
 from .numerals import is_numeral
 
 # In order of preference: a tab or semicolon is seldom there by chance, a comma or space often is.
@@ -31,7 +32,7 @@ def read_text(data: bytes, encoding: str | None, separator: str | None) -> Grid:
         found = chardet.detect(data, include_encodings=USUAL_ENCODINGS, max_bytes=len(data) + 1)
         encoding = found["encoding"]
     if encoding is None:
-        raise TableError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
+        raise InputError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
     try:
         stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
         sample = [line[:SAMPLE_CHARACTERS] for line in islice(_lines(stream), SAMPLE_LINES)]
@@ -41,7 +42,7 @@ def read_text(data: bytes, encoding: str | None, separator: str | None) -> Grid:
         check_size(width * data.count(b"\n"), MAX_CELLS, "cells")
         grid = collect(_split(_lines(stream), mark, width))
     except (LookupError, UnicodeError):
-        raise TableError(
+        raise InputError(
             f"The file is not {encoding} text: save it as CSV UTF-8, "
             "or give its --encoding, such as cp1251."
         ) from None
@@ -57,7 +58,7 @@ def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
 def _choose_separator(sample: list[str], stated: str | None) -> str:
     names = [name for name, mark in SEPARATORS.items() if stated in (None, name, mark)]
     if not names:
-        raise TableError(f"--separator {quoted(str(stated))} is not one of {listed(SEPARATORS)}.")
+        raise InputError(f"--separator {quoted(str(stated))} is not one of {listed(SEPARATORS)}.")
     return max(names, key=lambda name: _merit(sample, SEPARATORS[name]))
 
 
@@ -104,7 +105,7 @@ def _split_delimited(lines: Iterable[str], separator: str) -> Iterator[tuple[int
             yield line, row
             line = reader.line_num + 1
     except csv.Error:
-        raise TableError(
+        raise InputError(
             f'A cell in line {line} runs on too far: close or remove its opening quote (").'
         ) from None
 

@@ -15,8 +15,9 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from ...errors import InputError
 from .grid import MAX_BYTES, MAX_CELLS, Grid, check_size, collect
-from .messages import TableError, listed, one_line, quoted
+from .messages import listed, one_line, quoted
 from .names import find_name
 from .numerals import is_numeral
 
@@ -38,9 +39,9 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
             name = _only_table(book) if sheet is None else names[find_name(sheet, names, "sheet")]
             return _grid(_load(book, name))
     except PasswordError:
-        raise TableError("The workbook has a password: save a copy without one.") from None
+        raise InputError("The workbook has a password: save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
-        raise TableError(
+        raise InputError(
             f"Can't read the file as a workbook ({one_line(str(error))}): "
             "save the table alone as a new xlsx or CSV file."
         ) from None
@@ -65,7 +66,7 @@ def _only_table(book: CalamineWorkbook) -> str:
         names = [name for name in names if numbers[name] >= enough]
     if len(names) != 1:
         choices = listed(names or book.sheet_names, quoted, SHOWN_SHEETS)
-        raise TableError(f"Choose one of the workbook's sheets with --sheet: {choices}.")
+        raise InputError(f"Choose one of the workbook's sheets with --sheet: {choices}.")
     return names[0]
 
 
