@@ -103,10 +103,10 @@ def fit(table: Path, **options: Any) -> None:
     report.html. Ctrl-C keeps the best front so far.
     """
     from .fitting import Request, fit_table
-    from .results import results_folder
+    from .folder import results_folder
 
-    source = _read(table, options)
-    with results_folder(options.pop("out"), table.stem, options.pop("overwrite")) as folder:
+    with results_folder(options.pop("out"), table, options.pop("overwrite")) as folder:
+        source = _read(table, options)
         fit_table(source, table.name, Request(**options), folder)
 
 
@@ -115,9 +115,9 @@ def fit(table: Path, **options: Any) -> None:
 def demo(out: Path | None, overwrite: bool, **options: Any) -> None:
     """Run fit on a synthetic table of 80 clay samples, with 10% noise."""
     from .fitting import fit_demo
-    from .results import results_folder
+    from .folder import results_folder
 
-    with results_folder(out, "demo", overwrite) as folder:
+    with results_folder(out, Path("demo"), overwrite) as folder:
         fit_demo(folder, **options)
 
 
@@ -137,12 +137,13 @@ def predict(model: Path, table: Path, pick: str | None, level: float, **options:
     MODEL is a model file, or the folder that fit wrote. Columns are matched by name. Each row
     gains its prediction, an interval and an out-of-range flag.
     """
-    from .output import deliver
+    from .output import deliver, for_excel, goes_to_file
     from .prediction import predict_table
     from .results import load_model
 
     out, overwrite = options.pop("out"), options.pop("overwrite")
-    deliver(predict_table(load_model(model, pick), _read(table, options), level), out, overwrite)
+    text = predict_table(load_model(model, pick), _read(table, options), level)
+    deliver(for_excel(text) if goes_to_file(out) else text, out, overwrite)
 
 
 @main.command()

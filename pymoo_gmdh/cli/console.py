@@ -1,6 +1,8 @@
 """Talking to the user: results on standard output, notes and one-line errors on standard error."""
 
 import io
+import re
+import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +19,19 @@ COMMAND_LINE = "pymoo_gmdh.command_line"  # the key of the arguments, as typed, 
 def tell(*notes: str) -> None:
     for note in notes:
         click.echo(note, err=True)
+
+
+def command_line(*arguments: str) -> str:
+    """A command of ours, quoted for this platform's shell."""
+    words = ["pymoo-gmdh", *map(click.format_filename, arguments)]
+    return " ".join(map(_quote_for_windows if sys.platform == "win32" else shlex.quote, words))
+
+
+def _quote_for_windows(word: str) -> str:
+    """Double quotes suit cmd.exe and PowerShell. Backslashes escape only before a quote."""
+    if re.fullmatch(r"[\w\\/:.=%+-]+", word):
+        return word
+    return '"' + re.sub(r'(\\*)("|$)', r"\1\1\2\2", word) + '"'
 
 
 class Program(click.Group):

@@ -2,7 +2,6 @@
 
 import platform
 import re
-import shlex
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,10 +18,11 @@ from ..estimator.held_out import CannotHoldOut
 from ..files import write_atomically
 from ..parallel import Cluster
 from ..problems.clay import synthetic_clay
-from .console import COMMAND_LINE, INTERRUPTED, tell
+from .console import COMMAND_LINE, INTERRUPTED, command_line, tell
+from .folder import REPORT, RESULTS, ResultsFolder, make_writable
 from .noise import describe_noise, parse_noise
 from .progress import Watch, watching
-from .results import REPORT, RESULTS, make_writable, save_models
+from .results import save_models
 from .summary import summarise
 from .tables import Table, TrainingData, read_table, training_data
 from .tables.messages import counted, listed, quoted
@@ -53,14 +53,14 @@ class Request:
     checkpoint: Path | None = None
 
 
-def fit_demo(folder: Path, **options: Any) -> None:
-    path = folder / DEMO_TABLE
+def fit_demo(folder: ResultsFolder, **options: Any) -> None:
+    path = folder.draft / DEMO_TABLE
     write_atomically(path, synthetic_clay().to_csv(index=False).encode())
     tell("This table is synthetic: generated, not measured. Design nothing with its formula.")
     fit_table(read_table(path), path.name, Request("Su", noise=["10%"], **options), folder)
 
 
-def fit_table(table: Table, source: str, request: Request, folder: Path) -> None:
+def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder) -> None:
     named, excluded = _split(request.inputs, table), _split(request.exclude, table)
     data = training_data(table, request.target, named, request.group, excluded)
     target, inputs = str(data.y.name), list(data.X.columns)
@@ -79,12 +79,11 @@ def fit_table(table: Table, source: str, request: Request, folder: Path) -> None
     _attach_units(regressor, table)
 
     settings = _settings(request)
-    save_models(regressor, settings, folder)
-    try:
-        click.echo("\n\n".join([f"\n{summarise(regressor)}", *caveats]))
-    finally:  # a closed pipe doesn't cost the report
-        _save_report(regressor, data, f"{target} from {source}", settings, notes + caveats, folder)
-    click.echo(f"\n{_next_steps(folder, request)}")
+    save_models(regressor, settings, folder.draft)
+    title = f"{target} from {source}"
+    _save_report(regressor, data, title, settings, notes + caveats, folder.draft)
+    saved = folder.publish(complete=not watch.stopped)
+    click.echo("\n\n".join([f"\n{summarise(regressor)}", *caveats, _next_steps(saved, request)]))
     if watch.stopped:
         sys.exit(INTERRUPTED)
 
@@ -119,19 +118,13 @@ def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor
 
 @contextmanager
 def _connect(address: str | None) -> Iterator[Cluster | None]:
-    """Reach the cluster now, and not after the first search."""
     if address is None:
         yield None
         return
     if not ADDRESS.fullmatch(address):
         raise InputError(f"--scheduler is an address such as tcp://HOST:8786, not {address!r}.")
     with Cluster(address) as cluster:
-        try:
-            workers = cluster.client.nthreads()
-        except OSError:
-            raise InputError(
-                f"No Dask scheduler answers at {address}: start one, or check --scheduler."
-            ) from None
+        workers = cluster.client.nthreads()
         tell(f"The cluster has {counted(len(workers), 'worker')}.")
         if not workers:
             tell("The outer folds will wait until one joins.")
@@ -165,9 +158,8 @@ def _attach_units(regressor: GMDHRegressor, table: Table) -> None:
 
 def _settings(request: Request) -> dict[str, str]:
     """What is needed to repeat the run."""
-    typed = click.get_current_context().meta[COMMAND_LINE]
     return {
-        "command": shlex.join(["pymoo-gmdh", *map(click.format_filename, typed)]),
+        "command": command_line(*click.get_current_context().meta[COMMAND_LINE]),
         "seed": str(request.seed),
         "Python": platform.python_version(),
         **{package: version(package) for package in PACKAGES},
@@ -189,10 +181,9 @@ def _save_report(
 
 
 def _next_steps(folder: Path, request: Request) -> str:
-    model = shlex.quote(str(folder))
     return (
         f"Wrote {', '.join(RESULTS)} in {folder} (seed {request.seed}). Next:\n\n"
-        f"  pymoo-gmdh predict {model} TABLE\n"
-        f"  pymoo-gmdh export {model} --format excel\n"
-        f"  pymoo-gmdh export {model} --pick D"
+        f"  {command_line('predict', str(folder), 'TABLE')}\n"
+        f"  {command_line('export', str(folder), '--format', 'excel')}\n"
+        f"  {command_line('export', str(folder), '--pick', 'D')}"
     )

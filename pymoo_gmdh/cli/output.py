@@ -1,10 +1,14 @@
 """Writing CSV and other output, without replacing a file unasked."""
 
+import codecs
 import csv
 import io
+import os
 import re
+import stat
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -27,6 +31,18 @@ def csv_bytes(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:
         csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
         text.flush()
         return buffer.getvalue()
+
+
+def for_excel(text: bytes) -> bytes:
+    """Without a byte-order mark, Excel reads a UTF-8 file in the local code page."""
+    return text if text.isascii() else codecs.BOM_UTF8 + text
+
+
+def goes_to_file(out: Path | None) -> bool:
+    """Whether `deliver` will write a file, perhaps by `> file`, and not a pipe or a screen."""
+    with suppress(io.UnsupportedOperation):
+        return out is not None or stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
 
 
 def unused_path(stem: Path, suffix: str = "") -> Path:

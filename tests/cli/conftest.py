@@ -62,7 +62,7 @@ def start():
             code = f"{first}\nfrom pymoo_gmdh.cli import main\nmain()"
             pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
             command = [sys.executable, "-c", code, *shlex.split(line)]
-            process = processes.enter_context(subprocess.Popen(command, **pipes, **options))
+            process = processes.enter_context(subprocess.Popen(command, **pipes | options))
             processes.callback(process.kill)
             return process
 

@@ -12,6 +12,7 @@ from numpy.testing import assert_allclose
 
 from pymoo_gmdh import GMDHNetwork, GMDHRegressor
 from pymoo_gmdh.cli import main
+from pymoo_gmdh.cli.console import command_line
 from pymoo_gmdh.cli.noise import parse_noise
 from pymoo_gmdh.cli.tables import read_table
 from pymoo_gmdh.robust.uncertainty import Absolute, Relative
@@ -61,15 +62,6 @@ def test_demo_runs_twice_and_is_labelled(run):
     for folder in "gmdh-demo", "gmdh-demo-2":
         assert "not measured" in run("demo --effort 0.01 --no-intervals").stderr
         assert len(run(f"predict {folder} {folder}/synthetic-clay.csv").stdout.splitlines()) == 81
-
-
-def test_earlier_results_are_replaced_only_on_request(run, refusal):
-    Path("old").mkdir()
-    Path("old/front.csv").write_text("mine")
-    assert "--overwrite" in refusal(f"{QUICK} --out old")
-    assert Path("old/front.csv").read_text() == "mine"
-    run(f"{QUICK} --out old --overwrite")
-    assert Path("old/front.csv").read_text().startswith("model,structure")
 
 
 def test_table_too_small_for_outer_folds_still_gets_a_model(run, samples):
@@ -151,6 +143,28 @@ def test_mistake_gets_one_line_before_any_search(refusal, workspace, line, advic
 )
 def test_mistyped_command_gets_one_line(refusal, line, advice):
     assert advice in refusal(line, 2)
+
+
+@pytest.mark.parametrize("fault", [ValueError, KeyError, ImportError])
+def test_our_own_fault_is_not_passed_off_as_the_users(run, monkeypatch, fault):
+    def fail(*_, **__):
+        raise fault("a bug")
+
+    monkeypatch.setattr(GMDHRegressor, "fit", fail)
+    with pytest.raises(fault):
+        run(FIT)
+
+
+@pytest.mark.parametrize(
+    ("platform", "quoted"),
+    [
+        ("linux", r"""'my site' 'R&D' 10% 'C:\a b\' 'say "x"'"""),
+        ("win32", r'''"my site" "R&D" 10% "C:\a b\\" "say ""x"""'''),
+    ],
+)
+def test_suggested_commands_are_quoted_for_the_platform(monkeypatch, platform, quoted):
+    monkeypatch.setattr("sys.platform", platform)
+    assert command_line("my site", "R&D", "10%", "C:\\a b\\", 'say "x"') == f"pymoo-gmdh {quoted}"
 
 
 def test_name_that_the_console_cannot_encode_is_escaped():

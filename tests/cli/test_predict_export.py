@@ -155,6 +155,14 @@ def test_predict_imports_nothing_slow_and_writes_utf8_anywhere(start):
     assert HEAVY & set(modules.split()) == set()
 
 
+def test_a_file_is_marked_as_utf8_for_excel(run, start):
+    run("predict results clay.csv --out named.csv")
+    with open("redirected.csv", "wb") as file:
+        assert start("predict results clay.csv", stdout=file).wait() == 0
+    for name in "named.csv", "redirected.csv":
+        assert Path(name).read_bytes().startswith("σ'v,w,".encode("utf-8-sig"))
+
+
 def test_closed_pipe_ends_quietly(start):
     process = start("export results")
     process.stdout.close()
