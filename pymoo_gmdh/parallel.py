@@ -3,15 +3,14 @@
 Both have `map(function, shared, items)`, which returns `[function(shared, item), ...]` in order.
 """
 
-import os
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
+from importlib.util import find_spec
 from numbers import Integral
 from threading import Lock
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from .errors import InputError
 
@@ -52,13 +51,17 @@ def _controller() -> Any:
 
 
 class Threads:
-    """`n_jobs` threads, counted as scikit-learn does: None is one and -1 is every core."""
+    """`n_jobs` threads, counted as scikit-learn does: None is one and -1 is every usable core."""
 
     def __init__(self, n_jobs: int | None = None) -> None:
         n_jobs = 1 if n_jobs is None else n_jobs
         if not isinstance(n_jobs, Integral) or n_jobs == 0:
             raise InputError(f"n_jobs must be a count of threads or -1 for all, not {n_jobs!r}")
-        self.count: int = int(n_jobs if n_jobs > 0 else max((os.cpu_count() or 1) + 1 + n_jobs, 1))
+        self.count: int = int(n_jobs)
+        if self.count < 0:
+            from joblib import cpu_count  # which knows the limits set on this process
+
+            self.count = max(cpu_count() + 1 + self.count, 1)
 
     def map(self, function: Callable[..., T], shared: Any, items: Iterable[Any]) -> list[T]:
         if self.count == 1:
@@ -72,24 +75,43 @@ class Cluster:
 
     Pass it as `cluster=` to a GMDH problem or the estimator, or as any pymoo problem's
     `elementwise_runner=`. Shared data goes to each worker once, also to one that joins later.
-    Copies and pickles hold the address, and connect again when they are used.
+    It stays until `close`, or until the client is gone. The scheduler and the workers need this
+    package, which is checked at once. Pickles hold the address, and connect when they are used.
     """
 
+    _client: Any = None
+    _lease: Any = None  # by which the workers hold `_shared`
+    _shared: Any = None
+    _owns_client = True
+
     def __init__(self, scheduler: Any) -> None:
-        self._client = None if isinstance(scheduler, str) else scheduler
-        self.address: str = scheduler if self._client is None else scheduler.scheduler.address
-        self._owns_client = self._client is None
-        self._shared: Any = None
-        self._name = ""  # under which the workers hold `_shared`
+        if isinstance(scheduler, str):
+            self.address = scheduler
+        else:
+            self.address = scheduler.scheduler.address
+            self._client, self._owns_client = scheduler, False
+        client = self.client
+        from .remote import check_installed
+
+        try:
+            check_installed(client)
+        except InputError:
+            self.close()
+            raise
 
     @property
     def client(self) -> Any:
         if self._client is None:
+            if not find_spec("distributed"):
+                raise InputError('A cluster needs Dask: pip install "dask[distributed]"')
+            from distributed import Client
+
             try:
-                from distributed import Client
-            except ImportError:
-                raise InputError('a cluster needs Dask: pip install "dask[distributed]"') from None
-            self._client = Client(self.address, set_as_default=False, timeout=10)
+                self._client = Client(self.address, set_as_default=False, timeout=10)
+            except OSError as error:
+                raise InputError(
+                    f"No Dask scheduler answers at {self.address}: start one, or check the address."
+                ) from error
         return self._client
 
     @property
@@ -105,9 +127,12 @@ class Cluster:
         monitor: Callable[[float], bool | None] | None = None,
     ) -> list[T]:
         """`monitor` is told the share done. If it returns True, nothing is returned."""
-        if shared is not self._shared:
-            self._share(shared)
-        task = partial(_call_on_worker, function, self._name)
+        from .remote import Lease
+
+        if self._lease is None or shared is not self._shared:
+            self._release()
+            self._lease, self._shared = Lease(self.client, shared), shared
+        task = partial(self._lease.call, function)
         futures = self.client.map(task, list(items), pure=False)
         while monitor and (done := sum(future.done() for future in futures)) < len(futures):
             if monitor(done / len(futures)):
@@ -122,7 +147,7 @@ class Cluster:
 
     def close(self) -> None:
         """Free the workers' copy of the data, and any connection that this object opened."""
-        self._unshare()
+        self._release()
         if self._owns_client and self._client is not None:
             self._client.close()
             self._client = None
@@ -133,33 +158,16 @@ class Cluster:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __reduce__(self) -> tuple[type, tuple[str]]:
-        return Cluster, (self.address,)
+    def __getstate__(self) -> dict[str, str]:
+        return {"address": self.address}
 
     def __deepcopy__(self, memo: dict[int, Any]) -> "Cluster":
         return self
 
-    def _share(self, shared: Any) -> None:
-        client = self.client
-        from distributed import WorkerPlugin
-
-        self._unshare()
-        plugin = WorkerPlugin()  # unlike scattered data, it is never dropped and sent again
-        plugin.shared = shared
-        name = f"pymoo-gmdh-{uuid4().hex}"
-        client.register_plugin(plugin, name=name)
-        self._shared, self._name = shared, name
-
-    def _unshare(self) -> None:
-        if self._name:
-            self.client.unregister_worker_plugin(self._name)
-        self._shared, self._name = None, ""
-
-
-def _call_on_worker(function: Callable[..., T], name: str, item: Any) -> T:
-    from distributed import get_worker
-
-    return function(get_worker().plugins[name].shared, item)
+    def _release(self) -> None:
+        if self._lease is not None:
+            self._lease.release(self.client)
+        self._lease = self._shared = None
 
 
 def _evaluate_row(problem: Any, call: tuple[Any, ...]) -> Any:

@@ -3,6 +3,8 @@
 import os
 import pickle
 import signal
+import subprocess
+import sys
 import time
 
 import numpy as np
@@ -12,6 +14,7 @@ from pymoo.core.problem import ElementwiseProblem
 from pymoo.optimize import minimize
 
 from pymoo_gmdh import GMDHEDA, GMDHNSGA2, GMDHRegressor, RobustGMDHProblem
+from pymoo_gmdh.errors import InputError
 from pymoo_gmdh.parallel import Cluster
 from pymoo_gmdh.runs import minimize_merged
 from tests.samples import curved, four_arrays
@@ -50,8 +53,44 @@ def test_data_goes_to_the_workers_once(client):
             cluster.map(lambda data, item: item, shared, range(6))
         assert Counted.pickled == first
         assert pickle.loads(pickle.dumps(cluster)).address == cluster.address
-    plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
-    assert "pymoo-gmdh" not in str(plugins)
+    assert not holds_data(client)
+
+
+def holds_data(client):
+    workers = client.run(lambda dask_worker: list(dask_worker.plugins))
+    scheduler = client.cluster.scheduler
+    return "pymoo-gmdh" in str([workers, *scheduler.plugins, *scheduler.worker_plugins])
+
+
+def test_data_is_released_when_its_client_is_killed(client):
+    script = (
+        "import sys; from pymoo_gmdh.parallel import Cluster\n"
+        "cluster = Cluster(sys.argv[1]); print(cluster.map(max, 3, [4]), flush=True); input()"
+    )
+    command = [sys.executable, "-c", script, client.scheduler.address]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdout.readline().strip() == b"[4]"
+        assert holds_data(client)
+        process.kill()
+    deadline = time.monotonic() + 30
+    while holds_data(client):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def test_a_scheduler_without_this_package_is_refused_at_once():
+    script = (
+        "import sys; sys.modules['pymoo_gmdh'] = None; from distributed import LocalCluster\n"
+        "local = LocalCluster(n_workers=0, host='127.0.0.1', dashboard_address='127.0.0.1:0')\n"
+        "print(local.scheduler_address, flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
+        try:
+            with pytest.raises(InputError, match="scheduler lacks pymoo-gmdh"):
+                Cluster(process.stdout.readline().strip())
+        finally:
+            process.kill()
 
 
 def test_merged_searches_and_outer_folds_equal_local_ones(client):
