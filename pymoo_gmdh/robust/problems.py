@@ -1,7 +1,6 @@
 """The design of a network's structure as a pymoo problem."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, TypedDict, Unpack
 
 import joblib
@@ -9,6 +8,7 @@ import numpy as np
 from pymoo.core.problem import Problem
 
 from ..arrays import Data, Floats, Ints
+from ..fingerprints import digests
 from ..memory import require_memory
 from ..network import GMDHNetwork, structure
 from ..network.batch import count_neurons, network_keys
@@ -134,18 +134,14 @@ class NetworkProblem(Problem):
         errors = self.errors(model, n_samples, seed)
         return self._objectives(errors[None], np.array([model.n_neurons]))[0]
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A hash of all that decides the objectives, by which a checkpoint knows its problem."""
-        draws, probe = self.draws, self.table.rows(slice(4)).stacked()
-        data = (
-            draws.folds,
-            draws.noise.draw(probe, 2, np.random.default_rng(0)),
-            draws.n_tables,
-            draws.seed,
-            draws.noisy_copies,
-        )
-        return joblib.hash((data, self.neuron, self.bounded, self.max_neurons))
+        draws = self.draws
+        drawn = draws.folds, draws.noise.profile(), draws.n_tables, draws.seed, draws.noisy_copies
+        incidental = "draws", "threads", "cluster", "callback"
+        settings = {name: value for name, value in vars(self).items() if name not in incidental}
+        return joblib.hash(digests(drawn=drawn, settings=settings))
 
     def _objectives(self, errors: Floats, sizes: Ints | None) -> Floats:
         F = moments(errors) if len(self.error_names) > 2 else np.fmin(errors[:, :, 0], WORST)

@@ -88,6 +88,12 @@ class Noise:
     def exact(self) -> bool:
         return not any(self.errors)
 
+    def profile(self) -> tuple[Any, ...]:
+        """Plain values that tell this noise from any other, whatever the table holds."""
+        scores = np.linspace(-8, 8, 257)  # out to `_TAIL`
+        errors = [error and (type(error).__name__, error.errors(scores)) for error in self.errors]
+        return errors, self.mixing, self.latin
+
     def only(self, columns: Sequence[int]) -> "Noise":
         """The same noise on these columns alone."""
         kept = tuple(error if j in columns else None for j, error in enumerate(self.errors))
