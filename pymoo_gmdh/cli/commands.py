@@ -32,6 +32,12 @@ reading_options = _together(
     click.option("--decimal", metavar="MARK", help="point or comma."),
     click.option("--separator", metavar="NAME", help="comma, semicolon, tab, bar or space."),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1251."),
+    click.option(
+        "--missing", multiple=True, metavar="CODE", help="A number that means no reading; or none."
+    ),
+    click.option(
+        "--summary", multiple=True, metavar="LINE,...", help="Lines of totals or means; or none."
+    ),
 )
 search_options = _together(
     click.option("--out", type=PATH, metavar="DIR", help="The results' folder [a new gmdh-TABLE]."),
@@ -171,5 +177,5 @@ def _read(path: Path, options: dict[str, Any]) -> "Table":
     """Read a table, taking the options for that out of `options`."""
     from .tables import read_table
 
-    names = ("sheet", "header", "decimal", "separator", "encoding")
+    names = ("sheet", "header", "decimal", "separator", "encoding", "missing", "summary")
     return read_table(path, **{name: options.pop(name) for name in names})

@@ -16,14 +16,14 @@ from typing import Any
 from ..errors import InputError
 from ..files import write_atomically
 from .console import tell
-from .tables.numerals import is_numeral
+from .tables.numerals import numeral
 
 FORMULA = re.compile(r"\s*[-+=@].*\w", re.DOTALL)  # a bare dash marks a missing value
 
 
 def as_text(cell: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{cell}" if FORMULA.match(cell) and not is_numeral(cell) else cell
+    return f"'{cell}" if FORMULA.match(cell) and not numeral(cell) else cell
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]], separator: str = ",") -> bytes:

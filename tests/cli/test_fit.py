@@ -75,6 +75,17 @@ def test_repeated_rows_are_mentioned(run, samples):
     assert "Exact copies (2 rows) were merged" in run(FIT).stdout
 
 
+def test_a_few_lost_rows_are_named_in_the_report_too(run, samples, monkeypatch):
+    monkeypatch.setattr("pymoo_gmdh.cli.report.render_report", lambda *_, notes, **__: str(notes))
+    samples.assign(Su=samples.Su.mask(samples.index.isin([4, 20]), 77)).to_csv(
+        "clay.csv", index=False
+    )
+    notes = run(f"{QUICK} --missing 77 --summary 9").stderr
+    for told in notes, Path("gmdh-clay/report.html").read_text("utf-8"):
+        assert "Left out 2 of 39 rows (lines 6, 22)" in told
+        assert "Skipped line 9:" in told
+
+
 def test_too_few_rows_gives_the_least_number(run, samples):
     samples[:6].to_csv("clay.csv", index=False)
     assert "at least 10 rows" in run(FIT, 1).stderr.splitlines()[-1]

@@ -90,6 +90,13 @@ def test_a_change_of_unit_is_named(run):
     assert "Check" not in predicted(run, "σ'v,w\n[kPa],[%]\n2,2\n")[1]
 
 
+def test_a_unit_in_the_cells_is_saved_and_compared(run, samples, blank_report):
+    samples.assign(w=samples.w.astype(str) + " MPa").to_csv("cells.csv", index=False)
+    run("fit cells.csv --target Su --effort 0.01 --no-intervals --out results --overwrite")
+    _, notes = predicted(run, "σ'v,w,spare\n2,2 kPa,2\n")
+    assert "in kPa here, but was fitted in MPa" in notes
+
+
 def test_any_model_of_the_front_can_be_picked(run, samples):
     front = pd.read_csv("results/front.csv", keep_default_na=False)
     assert len(front) > 1

@@ -6,22 +6,27 @@ import io
 import subprocess
 import sys
 import zipfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 from pymoo_gmdh.cli.tables import InputError, read_table
+from pymoo_gmdh.cli.tables.grid import Grid, Source
+from pymoo_gmdh.cli.tables.numerals import MISSING
+from pymoo_gmdh.cli.tables.text import TextFile
 
 NAMES = ["depth", "w", "Su"]
 VALUES = [[0.5, 19.25, 113], [1.5, -32.5, 71], [2.5, 28.75, 1250]]
 BODY = "0.5,19.25,113\n1.5,-32.5,71\n2.5,28.75,1250\n"
 CLEAN = "depth,w,Su\n" + BODY
 NAN = np.nan
+AS_TYPED = {"missing": ["none"], "summary": ["none"]}
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +72,8 @@ SAME_TABLE = {
     "units": "depth,w,Su\nm,%,kPa\n" + BODY,
     "dashes for units": "depth,w,Su\n,-,-\n" + BODY,
     "blank rows and columns": CLEAN.replace(",", ",,").replace("\n", "\n,,,,\n"),
+    "separators alone at the end": CLEAN + ',,\n;;,,\n"","",""\n',
+    "trailing minus": CLEAN.replace("-32.5", "32.5-"),
     "repeated header": CLEAN.replace("1.5,", "\ndepth,w,Su\n1.5,"),
     "comment": CLEAN.replace("1.5,", "# new cone\n1.5,"),
     "totals and a footnote": CLEAN + "Total,15.5,1434\nMean,5.2,478\n\nSource: our lab\n",
@@ -117,7 +124,7 @@ def test_numbers_and_cells_survive_any_dialect(
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator=end).writerows([names, *cells])
 
-    table = read((title + end + text.getvalue()).encode(encoding))
+    table = read((title + end + text.getvalue()).encode(encoding), **AS_TYPED)
 
     assert table.names == names
     assert list(table.rows()) == cells
@@ -156,7 +163,7 @@ def test_notes_say_what_was_read_and_skipped(read):
         "Took the column names from line 3.",
         "Took the units from line 4.",
         "Skipped line 1, above the table.",
-        "Skipped line 8: totals, remarks or repeats of the header.",
+        "Skipped line 8: totals or statistics of other rows.",
     ]
 
 
@@ -197,6 +204,68 @@ def test_headerless_spaced_file_with_quoted_text(read):
     table = read('18.0  8\t"ford torino"\n15.0  ?\t"amc rebel sst"\n')
     assert table.names == ["column1", "column2", "column3"]
     assert list(table.rows())[1] == ["15.0", "?", "amc rebel sst"]
+
+
+@pytest.mark.parametrize("separator", ["\t", ", ", " ; ", " | "])
+def test_spaces_in_labels_are_not_taken_for_the_separator(read, separator):
+    text = "bore hole,N,w\nBH 1,2,3\nBH 2,5,7\n".replace(",", separator)
+    assert read(text).names == ["bore hole", "N", "w"]
+
+
+def test_a_name_lost_to_a_legacy_encoding_suggests_the_option(read):
+    content = "深度,σ\n1,2\n".encode("gbk")
+    with pytest.raises(InputError, match="--encoding"):
+        read(content).column("σ")
+    assert read(content, encoding="gbk").names == ["深度", "σ"]
+
+
+def test_numbers_in_brackets_are_not_guessed_to_be_negative(read):
+    assert "minus signs" in read("x,y\n(1.5),6\n2,2\n(3),4\n7,1\n").column("x").doubt
+
+
+def test_a_fault_of_ours_is_not_called_a_wrong_encoding(read, monkeypatch):
+    monkeypatch.setattr("pymoo_gmdh.cli.tables.text._split", lambda *_: [][0])
+    with pytest.raises(IndexError):
+        read(CLEAN)
+
+
+CELLS = [
+    "1.5",
+    "1,5",
+    "-2e3",
+    "1.234",
+    "1,234",
+    "7",
+    "007",
+    "1_0",
+    "inf",
+    "1e999",
+    "NA",
+    "--",
+    "TRUE",
+    "5%",
+    "0x1",
+    "word",
+]
+
+
+@settings(max_examples=40, deadline=None)
+@given(
+    rows=st.lists(st.lists(st.sampled_from([*CELLS, "", " 4 ", "a\nb"]), max_size=4), max_size=6),
+    separator=st.sampled_from(",;\t"),
+    decimal=st.sampled_from([None, "point", "comma"]),
+    end=st.sampled_from(["\n", "\r\n", "\r"]),
+)
+def test_pandas_reads_a_block_as_we_read_it_cell_by_cell(rows, separator, decimal, end):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator=end).writerows([[1, 2, 3]] * 300 + rows)
+    source = TextFile(np.frombuffer(text.getvalue().encode(), np.uint8), None, separator)
+    quick = Grid(source, decimal)
+    source.columns = partial(Source.columns, source)
+    slow = Grid(source, decimal)
+    assert_array_equal(quick.lines, slow.lines)
+    assert_array_equal(quick.values, slow.values)
+    assert_array_equal(quick.kinds.clip(MISSING), slow.kinds.clip(MISSING))
 
 
 def test_aligned_names_may_hold_spaces(read):
@@ -325,6 +394,13 @@ def test_files_are_refused_by_size_on_disk_and_unzipped(read, monkeypatch):
 def test_a_long_table_that_widens_keeps_every_row(read):
     table = read("x,y\n" + "".join(f"{i},{-i}{',' * (i // 1000)}\n" for i in range(1, 2500)))
     assert_array_equal(values(table), np.arange(1, 2500)[:, None] * [1, -1])
+
+
+def test_a_long_table_keeps_its_lines_past_quoted_breaks_and_late_accents(read):
+    rows = "".join(f"{i % 97},{i % 89}.5,note\n" for i in range(20_000))
+    table = read(f'x,y,remark\n{rows}1,2,"two\nlines"\n\n3,?,é\n'.encode("cp1252"))
+    assert table.place(np.isnan(table.column("y").values)) == "line 20005"
+    assert table.column("remark").cells[-2:].tolist() == ["two\nlines", "é"]
 
 
 def test_reading_does_not_import_pandas():

@@ -1,8 +1,10 @@
 """Which columns and rows reach a model, and what the user is told of the rest."""
 
+import re
+
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
@@ -49,6 +51,8 @@ def test_a_column_is_left_out_with_its_reason(table_of, name, cells, reason):
     ("name", "cells"),
     [
         ("depth", range(1, 7)),
+        ("Depth below datum", [1.5, 2, 4, 4.5, 7, 9]),
+        ("Days to date", [3, 7, 14, 28, 56, 90]),
         ("N", [4, 9, 12, 15, 22, 30]),
         ("Froude number", [0.1, 0.2, 0.3, 0.4, 0.5, 0.6]),
         ("Blow number", [4, 4, 9, 12, 9, 15]),
@@ -84,17 +88,50 @@ def test_groups_are_labels_and_not_inputs(table_of):
     assert groups.to_dict() == {0: "1", 1: "1", 3: "2", 4: "2", 5: "2b"}
 
 
-@given(st.lists(st.lists(st.booleans(), min_size=6, max_size=6), min_size=1, max_size=5))
-def test_gaps_never_cost_most_rows_and_every_loss_is_told(table_of, gaps):
-    gappy = {f"x{i}": np.where(gap, "", np.arange(6) * 1.5 + i) for i, gap in enumerate(gaps)}
-    table = table_of({"w": W, **gappy, "Su": SU})
-    X, y, _, notes = training_data(table, "Su")
-    told = " ".join(notes)
-    assert len(X) >= 3
-    assert y.tolist() == [SU[row] for row in X.index]
+def named_lines(notes):
+    """The lines that the notes give as skipped, left out, or taken for names and units."""
+    lists = re.findall(
+        r"^(?:Skipped|Left out \d.*?\(|Took the .* from) ?lines? ([\d, to]+)", notes, re.M
+    )
+    spans = [list(map(int, re.findall(r"\d+", span))) for span in ",".join(lists).split(",")]
+    return [line for span in spans if span for line in range(span[0], span[-1] + 1)]
+
+
+@settings(max_examples=60, deadline=None)
+@given(
+    seed=st.integers(0, 999),
+    n_rows=st.sampled_from([12, 40, 400]),
+    gaps=st.lists(st.sampled_from([0, 0.01, 0.08, 0.4, 0.9]), min_size=1, max_size=4),
+    gap=st.sampled_from(["", "n/a", "lost", "-999"]),
+    extras=st.lists(st.sampled_from(["", "# remark", "-----", "header", "total"]), max_size=3),
+    choice=st.sampled_from([{}, {"inputs": ["w"]}, {"exclude": ["x0"]}, {"group": "soil"}]),
+)
+def test_every_row_and_column_is_used_or_named(
+    tmp_path_factory, seed, n_rows, gaps, gap, extras, choice
+):
+    rng = np.random.default_rng(seed)
+    names = ["soil", "w", *(f"x{i}" for i in range(len(gaps))), "Su"]
+    numbers = rng.uniform(10, 90, (n_rows, len(gaps) + 2)).round(2)
+    lost = rng.random(numbers.shape) < [0, *gaps, 0.03]
+    rows = [",".join(["clay", *row]) for row in np.where(lost, gap, numbers.astype(str))]
+    written = {"header": ",".join(names), "total": ",".join(["all", *map(str, numbers.sum(0))])}
+    for extra in sorted(set(extras), key="total".__eq__):
+        place = len(rows) if extra == "total" else rng.integers(2, n_rows)
+        rows.insert(place, "" if extra == "header" and "" in extras else written.get(extra, extra))
+    lines = ["Site A", written["header"], *rows]
+    (path := tmp_path_factory.getbasetemp() / "any.csv").write_text("\n".join(lines))
+
+    table = read_table(path)
+    X, y, _, notes = training_data(table, "Su", **choice)
+
+    told = "\n".join(table.notes + notes)
+    used = [int(table.place(row).split()[1]) for row in y.index]
+    assert sorted(used + named_lines(told)) == [n for n, line in enumerate(lines, 1) if line]
+    assert y.tolist() == [float(lines[line - 1].split(",")[-1]) for line in used]
     assert X.notna().all(axis=None)
-    assert all((name in X) != (f'Left out column "{name}"' in told) for name in gappy)
-    assert (len(X) < 6) == (f"Left out {6 - len(X)} of 6 rows" in told)
+    assert len(X) >= (~lost[:, -1]).sum() / 2
+    for name in set(names) - {"Su", choice.get("group")}:
+        assert (name in X) != (f'Left out column "{name}" (' in told)
 
 
 @pytest.mark.parametrize(

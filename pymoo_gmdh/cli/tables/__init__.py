@@ -4,7 +4,7 @@
 >>> X, y, groups, notes = training_data(table, target="Su")   # doctest: +SKIP
 >>> inputs, notes = input_matrix(table, ["N60", "w"])         # doctest: +SKIP
 
-Notes are sentences for the user. Only `training_data` imports pandas.
+Notes are sentences for the user.
 """
 
 from ...errors import InputError

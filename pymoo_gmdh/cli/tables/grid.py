@@ -1,38 +1,22 @@
-"""A file's cells before they are given any meaning, and the limits on their number."""
+"""A file's cells, each read by itself, and the limits on their number."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import islice
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
+from typing import Any
 
 import numpy as np
 
 from ...errors import InputError
-from .messages import listed
+from .messages import spans
+from .numerals import EMPTY, NUMBER, WORD, read_cell, vote
 
 # A million rows of 20 full-precision numbers are 20 million cells in 400 MB.
 MAX_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384  # as in Excel
-BLOCK_ROWS = 1_000  # rows converted at once: few Python strings, and few calls into NumPy
-
-TEXT = np.dtypes.StringDType()
-
-
-@dataclass
-class Grid:
-    """The rows of a file or sheet that aren't blank."""
-
-    cells: np.ndarray  # (rows, columns) text, short rows padded with ""
-    lines: np.ndarray  # each row's line in the file or row in the sheet, from 1
-    widths: np.ndarray  # each row's number of fields before padding
-    source: str = ""  # how the file was read, in words
-    separator: str | None = None  # None for a sheet
-    stored: np.ndarray | None = None  # (rows, columns) True where a sheet holds a number, not text
-
-    def place(self, *rows: int) -> str:
-        """Name rows as the user's editor or spreadsheet numbers them."""
-        word = "line" if self.separator else "row"
-        return f"{word}{'s' if len(rows) > 1 else ''} {listed(self.lines[list(rows)])}"
+HEAD_ROWS = 300  # reaches past the preamble of an instrument's export
+DECIMAL_MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
 
 
 def check_size(size: int, limit: int, unit: str) -> None:
@@ -43,24 +27,121 @@ def check_size(size: int, limit: int, unit: str) -> None:
         )
 
 
-def collect(numbered_rows: Iterable[tuple[int, list[str]]]) -> Grid:
-    """Pack (line number, cells) pairs into a grid."""
-    filled = ((line, row) for line, row in numbered_rows if any(map(str.strip, row)))
-    blocks: list[np.ndarray] = []
-    lines: list[int] = []
-    widths: list[int] = []
-    width = 0
-    while block := list(islice(filled, BLOCK_ROWS)):
-        lines.extend(line for line, _ in block)
-        widths.extend(len(row) for _, row in block)
-        width = max(width, *widths[-len(block) :])
-        check_size(width, MAX_COLUMNS, "columns")
-        check_size(width * len(lines), MAX_CELLS, "cells")
-        blocks.append(np.array([row + [""] * (width - len(row)) for _, row in block], dtype=TEXT))
+class Source:
+    """The rows of a text file or a sheet."""
 
-    cells = np.empty((len(lines), width), dtype=TEXT)
-    while blocks:  # each block is freed as soon as it is copied
-        last = blocks.pop()
-        start = len(blocks) * BLOCK_ROWS
-        cells[start : start + len(last), : last.shape[1]] = last
-    return Grid(cells, np.array(lines), np.array(widths))
+    description: str  # how the file was read, in words
+    lines: np.ndarray  # each row's line in the file or row in the sheet, from 1
+    separator: str | None = None  # None for a sheet
+    block_rows = 10_000  # read at once
+    advice = ""  # for a user who asks for a column that isn't there
+
+    def cells(self, row: int) -> list[Any]:
+        """Text, and a float for each of a sheet's own numbers."""
+        raise NotImplementedError
+
+    def columns(self, rows: range, mark: str) -> list[Sequence[Any] | np.ndarray]:
+        """A block's columns, as cells. One that holds plain numbers may be an array of them."""
+        return list(zip_longest(*map(self.cells, rows), fillvalue=""))
+
+
+class Grid:
+    """The rows that aren't blank. `values` and `kinds` have the shape (columns, rows)."""
+
+    def __init__(self, source: Source, decimal: str | None) -> None:
+        self.source, self.separator = source, source.separator
+        self.mark, self.support = _decimal_mark(source, decimal)
+        n_rows = len(source.lines)
+        self.values, self.kinds = np.empty((0, n_rows)), np.empty((0, n_rows), np.int8)
+        self._units: dict[int, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+        for start, stop in pairwise([0, *range(HEAD_ROWS, n_rows, source.block_rows), n_rows]):
+            self._read(range(start, stop))
+        self.units = {column: self._keep_one_unit(column) for column in self._units}
+
+        filled = self.kinds.max(axis=0, initial=EMPTY) >= WORD
+        for row in np.flatnonzero(~filled).tolist():
+            filled[row] = bool(
+                "".join(source.cells(row)).replace(" ", "").strip('\t\xa0,;|"\x1a\0')
+            )
+        self._rows = np.flatnonzero(filled)
+        self.lines = source.lines[self._rows]
+        if not filled.all():
+            self.values, self.kinds = (a.compress(filled, 1) for a in (self.values, self.kinds))
+
+    def text(self, row: int) -> list[str]:
+        """A row's cells as the file has them. It may be shorter than others."""
+        cells = self.source.cells(self._rows[row])
+        return [cell if isinstance(cell, str) else repr(cell).removesuffix(".0") for cell in cells]
+
+    def cell(self, row: int, column: int) -> str:
+        return "".join(self.text(row)[column : column + 1])
+
+    def place(self, rows: Any) -> str:
+        """Name one row or several, as the user's editor or spreadsheet numbers them."""
+        lines = np.atleast_1d(self.lines[rows])
+        return f"{'line' if self.separator else 'row'}{'s' * (len(lines) > 1)} {spans(lines)}"
+
+    @staticmethod
+    def take(array: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """These rows, in order. A table is mostly one run of rows, which needs no copy."""
+        is_run = len(rows) and rows[-1] - rows[0] == len(rows) - 1
+        return array[..., rows[0] : rows[-1] + 1] if is_run else array[..., rows]
+
+    def row_at(self, line: int, option: str) -> int:
+        if line not in self.lines:
+            raise InputError(f"{option} {line} is blank or past the end: check the line's number.")
+        return int(np.searchsorted(self.lines, line))
+
+    def _read(self, rows: range) -> None:
+        columns, block = self.source.columns(rows, self.mark), slice(rows.start, rows.stop)
+        if len(columns) > len(self.values):
+            self._widen(len(columns), rows.start)
+        self.values[len(columns) :, block], self.kinds[len(columns) :, block] = np.nan, EMPTY
+        for column, cells in enumerate(columns):
+            if isinstance(cells, np.ndarray):
+                self.values[column, block] = cells
+                self.kinds[column, block] = np.int8(NUMBER) * (cells == cells)  # NaN is EMPTY
+                continue
+            known = {cell: read_cell(cell, self.mark) for cell in set(cells)}
+            values, kinds, units = zip(*map(known.__getitem__, cells), strict=True)
+            self.values[column, block], self.kinds[column, block] = values, kinds
+            for row, unit in zip(rows, units, strict=True):
+                if unit:
+                    self._units[column][unit].append(row)
+
+    def _widen(self, width: int, rows_read: int) -> None:
+        shape = width, self.values.shape[1]
+        values, kinds = np.empty(shape), np.zeros(shape, np.int8)
+        values[:, :rows_read] = np.nan
+        read = np.s_[: len(self.values), :rows_read]
+        values[read], kinds[read] = self.values[read], self.kinds[read]
+        self.values, self.kinds = values, kinds
+
+    def _keep_one_unit(self, column: int) -> str:
+        """The unit of most of a column's numbers. One with another unit counts as a word."""
+        bare = self.kinds[column] >= NUMBER
+        for rows in self._units[column].values():
+            bare[rows] = False
+        rows_with: dict[str, Any] = {"": np.flatnonzero(bare), **self._units[column]}
+        usual = max(rows_with, key=lambda unit: len(rows_with[unit]))
+        for unit in rows_with.keys() - {usual}:
+            self.values[column, rows_with[unit]], self.kinds[column, rows_with[unit]] = np.nan, WORD
+        return usual
+
+
+def _decimal_mark(source: Source, stated: str | None) -> tuple[str, float]:
+    """The table's mark, and about how many more cells show it than show the other."""
+    if stated is not None:
+        if stated not in DECIMAL_MARKS:
+            raise InputError(f"--decimal is point or comma, not {stated!r}.")
+        return DECIMAL_MARKS[stated], np.inf
+    n_rows = len(source.lines)
+    step = n_rows // 50 | 1  # odd, as every other line may be blank
+    sample = [*range(n_rows)[:HEAD_ROWS], *range(HEAD_ROWS, n_rows, step)]
+    rows = [[cell for cell in source.cells(row) if cell != ""] for row in sample]
+    # A short row is most likely a detail above the table, such as `Version;1.2`.
+    half = np.median([len(row) for row in rows if row] or [0]) / 2
+    if lead := sum(vote(row) for row in rows if len(row) > half):
+        return "." if lead > 0 else ",", abs(lead) * n_rows / len(sample)
+    # 1.234 is taken at face value, except among the semicolons that go with decimal commas.
+    return "" if source.separator == ";" else ".", 0

@@ -26,7 +26,7 @@ def distinct_names(typed: Sequence[str]) -> list[str]:
     return names
 
 
-def find_name(wanted: str, names: Sequence[str], kind: str) -> int:
+def find_name(wanted: str, names: Sequence[str], kind: str, advice: str = "") -> int:
     """The index of `wanted`, or else of the one name that differs only in case and spacing."""
     if wanted in names:
         return names.index(wanted)
@@ -41,7 +41,7 @@ def find_name(wanted: str, names: Sequence[str], kind: str) -> int:
         hint = f"Did you mean {listed(near, quoted)}?"
     else:
         hint = f"The {kind}s are {listed(names, quoted, SHOWN_NAMES)}."
-    raise InputError(f"There is no {kind} {quoted(wanted)}. {hint}")
+    raise InputError(f"There is no {kind} {quoted(wanted)}. {hint}{advice}")
 
 
 def _loose(name: str) -> str:

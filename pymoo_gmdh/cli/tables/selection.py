@@ -24,8 +24,12 @@ COUNTER_NAME = re.compile(
     re.IGNORECASE,
 )
 ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id_.*)|.*[a-z]I[Dd]")
-DATE_NAME = re.compile(r"(.*[\W_])?(date|datum|fecha|datetime|timestamp)([\W_].*)?", re.IGNORECASE)
-DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[^\W\d]{3,})\1\d{1,4}.*|\d\d?:\d\d.*")
+# A date that is stored as a number, as in 45300 or 20240105. "Datum" is English too.
+DATE_NAME = re.compile(
+    r"((.*[\W_])?(date|fecha|datetime|timestamp)|datum)([\W_].*)?", re.IGNORECASE
+)
+LEAST_DATE = 10_000  # the year 1927, as a spreadsheet counts days
+DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[^\W\d]{3,})\1\d|\d\d?:\d\d")
 
 
 class TrainingData(NamedTuple):
@@ -45,7 +49,7 @@ def training_data(
     exclude: Sequence[str] = (),
 ) -> TrainingData:
     """Take the named inputs, or else every column that looks like a measurement, less `exclude`."""
-    import pandas as pd  # slow to import, and `predict` does without it
+    import pandas as pd  # slow to import, and `predict` does without it on a short table
 
     y = _numeric(table.column(target))
     labels = None if group is None else table.column(group)
@@ -53,40 +57,60 @@ def training_data(
     reserved = [y]
     if labels is not None:
         reserved = _each_once([y, labels])
-        missing[labels] = np.strings.strip(labels.cells) == ""
+        missing[labels] = (names := np.strings.strip(labels.cells)) == ""
 
-    reserved = _each_once(reserved + [table.column(name) for name in exclude])
-
-    notes: list[str] = []
-    if inputs:
-        chosen = [table.column(name) for name in inputs]
-        _each_once(reserved + chosen)
+    excluded = [table.column(name) for name in exclude]
+    chosen = [table.column(name) for name in inputs or ()]
+    asked = _each_once(reserved + excluded + chosen)
+    others = [column for column in table.columns if column not in asked]
+    reasons = dict.fromkeys(excluded, "in --exclude")
+    if chosen:
+        reasons |= dict.fromkeys(others, "not in --inputs")
     else:
-        others = [column for column in table.columns if column not in reserved]
-        chosen, notes = _choose_inputs(others, ~np.any(list(missing.values()), axis=0))
-    missing |= {_numeric(column): np.isnan(column.values) for column in chosen}
-    notes += [note for column in [*chosen, y] for note in column.notes]
-
-    keep = ~np.any(list(missing.values()), axis=0)
-    gaps = {column.name: int(mask.sum()) for column, mask in missing.items() if mask.any()}
-    worst_first = sorted(gaps, key=lambda name: -gaps[name])
-    causes = listed(worst_first, lambda name: f"{gaps[name]:,} in {quoted(name)}")
-    if not keep.any():
-        raise InputError(f"Every row has a missing value ({causes}): fill them, or change columns.")
-    if gaps:
-        notes.append(
-            f"Left out {int((~keep).sum()):,} of {counted(len(keep), 'row')} "
-            f"({table.place(~keep)}) for missing values: {causes}." * bool(keep.mean() < 0.9)
+        reasons |= _unfit_inputs(others, ~np.any(list(missing.values()), axis=0))
+        chosen = [column for column in others if column not in reasons]
+    left_out = [f"{quoted(c.name)} ({reasons[c]})" for c in table.columns if c in reasons]
+    if not chosen:
+        raise InputError(
+            "No column is fit to be an input: add some, or name them with --inputs."
+            + (f" Left out {listed(left_out)}." if left_out else "")
         )
-    if (~keep).sum() > max(MANY_ROWS, len(keep) / 10):
-        notes.append("To keep more rows, leave a column with gaps out with --exclude.")
+    notes = [f"Left out column {entry}." for entry in left_out]
+    if labels is not None:
+        notes.append(f"Took the groups from {quoted(labels.name)}.")
+    notes += [
+        f"Kept {quoted(column.name)}, which counts up in ones. If it only numbers the rows, "
+        "name it in --exclude."
+        for column in chosen
+        if not inputs and _counts_rows(column.values)
+    ]
+    missing |= {_numeric(column): np.isnan(column.values) for column in chosen}
+    judged = [y, *(chosen if inputs else others)]
+    notes += [note for c in judged if c not in reasons or c.is_numeric for note in c.notes]
+    keep = ~np.any(list(missing.values()), axis=0)
+    notes += _lost_rows(table, missing, keep)
 
     def series(values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values[keep], index=np.flatnonzero(keep), name=name)
 
     X = pd.concat([series(column.values, column.name) for column in chosen], axis=1)
-    groups = labels and series(np.strings.strip(labels.cells).astype(object), labels.name)
+    groups = labels and series(names.astype(object), labels.name)
     return TrainingData(X, series(y.values, y.name), groups, notes)
+
+
+def _lost_rows(table: Table, missing: dict[Column, np.ndarray], keep: np.ndarray) -> list[str]:
+    gaps = {column.name: int(mask.sum()) for column, mask in missing.items() if mask.any()}
+    worst_first = sorted(gaps, key=lambda name: -gaps[name])
+    causes = listed(worst_first, lambda name: f"{gaps[name]:,} in {quoted(name)}")
+    if not keep.any():
+        raise InputError(f"Every row has a missing value ({causes}): fill them, or change columns.")
+    if not (lost := int((~keep).sum())):
+        return []
+    share = f"{lost:,} of {counted(len(keep), 'row')}"
+    notes = [f"Left out {share} ({table.place(~keep)}) for missing values: {causes}."]
+    if lost > max(MANY_ROWS, len(keep) / 10):
+        notes.append("To keep more rows, leave a column with gaps out with --exclude.")
+    return notes
 
 
 def input_matrix(table: Table, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
@@ -123,8 +147,8 @@ def _each_once(columns: list[Column]) -> list[Column]:
     return columns
 
 
-def _choose_inputs(columns: list[Column], usable: np.ndarray) -> tuple[list[Column], list[str]]:
-    """Keep the measurements that leave enough of the `usable` rows complete."""
+def _unfit_inputs(columns: list[Column], usable: np.ndarray) -> dict[Column, str]:
+    """Why each column is no measurement, or would leave too few of the `usable` rows complete."""
     reasons = {column: why for column in columns if (why := _why_not_measured(column, usable))}
     gaps = {column: np.isnan(column.values[usable]) for column in columns if column not in reasons}
     gaps_in_row = np.sum(list(gaps.values()), axis=0)
@@ -134,36 +158,19 @@ def _choose_inputs(columns: list[Column], usable: np.ndarray) -> tuple[list[Colu
             break
         gaps_in_row -= gaps[column]
         reasons[column] = f"no number in {gaps[column].sum():,} of {total:,} rows"
-
-    chosen = [column for column in columns if column not in reasons]
-    left_out = [f"{quoted(c.name)} ({reasons[c]})" for c in columns if c in reasons]
-    if not chosen:
-        raise InputError(
-            "No column is fit to be an input: add some, or name them with --inputs."
-            + (f" Left out {listed(left_out)}." if left_out else "")
-        )
-    notes = [f"Left out column {entry}." for entry in left_out]
-    notes += [note for column in reasons if column.is_numeric for note in column.notes]
-    notes += [
-        f"Kept {quoted(column.name)}, which counts up in ones. If it only numbers the rows, "
-        "name it in --exclude."
-        for column in chosen
-        if _counts_rows(column.values)
-    ]
-    return chosen, notes
+    return reasons
 
 
 def _why_not_measured(column: Column, usable: np.ndarray) -> str | None:
     if not column.is_numeric:
         if not column.words.any():
             return "empty"
-        first = column.cells[column.words.argmax()].strip()
-        kind = "dates or times" if DATE.fullmatch(first) else "text"
-        return f"{kind}: {column.cite(column.words, 1)}"
+        example = column.cite(column.words, 1)
+        return f"{'dates or times' if DATE.match(example, pos=1) else 'text'}: {example}"
 
     values = column.values[np.isfinite(column.values)]
     whole = (values == np.round(values)).all()
-    if DATE_NAME.fullmatch(column.name):
+    if DATE_NAME.fullmatch(column.name) and values.min() >= LEAST_DATE:
         return "dates or times"
     if whole and ID_NAME.fullmatch(column.name):
         return "identifiers"

@@ -1,20 +1,19 @@
 """From a file to named columns."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
 from ...errors import InputError
-from .columns import Column, find_decimal, settle
-from .grid import MAX_BYTES, Grid, check_size
+from .columns import Column, blank_codes
+from .grid import MAX_BYTES, Grid, Source, check_size
 from .layout import find_layout
 from .messages import counted, listed, quoted
 from .names import distinct_names, find_name
-from .numerals import COMMA, read_numerals
-from .text import read_text
+from .text import TextFile
 from .workbook import SIGNATURES, read_workbook
 
 
@@ -44,17 +43,18 @@ class Table:
 
     def column(self, name: str) -> Column:
         """Find a column, forgiving case and spacing. The error gives the nearest names."""
-        return self.columns[find_name(name, self.names, "column")]
+        return self.columns[find_name(name, self.names, "column", self._grid.source.advice)]
 
     def rows(self) -> Iterator[list[str]]:
         """Each data row's cells as the file has them, in the order of `names`."""
+        padding = [""] * len(self._grid.values)
         for row in self._rows:
-            cells = self._grid.cells[row].tolist()
+            cells = self._grid.text(row) + padding
             yield [cells[position] for position in self._positions]
 
     def place(self, rows: int | np.ndarray) -> str:
         """Name data rows, by index or mask, as the user sees them: `line 7` or `rows 4, 9`."""
-        return self._grid.place(*np.atleast_1d(self._rows[rows]))
+        return self._grid.place(self._rows[rows])
 
 
 def read_table(
@@ -65,6 +65,8 @@ def read_table(
     decimal: str | None = None,
     separator: str | None = None,
     encoding: str | None = None,
+    missing: Sequence[str] = (),
+    summary: Sequence[str] = (),
 ) -> Table:
     """Read delimited text or a workbook, told apart by content. Raises `InputError`.
 
@@ -76,57 +78,48 @@ def read_table(
         decimal: "point" or "comma".
         separator: "comma", "semicolon", "tab", "bar" or "space".
         encoding: A Python codec's name.
+        missing: Numbers that stand for no reading. With "none", no others are looked for.
+        summary: Lines of totals or statistics, such as "32,33". With "none", likewise.
     """
     path = Path(path)
-    grid = _read_grid(path, sheet, separator, encoding)
-    numerals = [
-        read_numerals(cells, None if grid.stored is None else grid.stored[:, position])
-        for position, cells in enumerate(grid.cells.T)
-    ]
-    layout = find_layout(grid, numerals, header)
+    grid = Grid(_open(path, sheet, separator, encoding), decimal)
+    if not len(grid.lines):
+        raise InputError(
+            f"Found no cells in {path.name}: check the {'sheet' if sheet else 'file'}."
+        )
+    layout = find_layout(grid, header, summary)
     rows = layout.rows
-    positions = [
-        position
-        for position, name in enumerate(layout.names)
-        if name or (np.strings.strip(grid.cells[rows, position]) != "").any()
-    ]
+    filled = grid.take(grid.kinds, rows).max(axis=1)
+    positions = [position for position, name in enumerate(layout.names) if name or filled[position]]
     typed = [layout.names[position] for position in positions]
-    numerals = [numerals[position].take(rows) for position in positions]
-    found = find_decimal(numerals, grid.separator, decimal)
+    columns = [
+        Column(name, bool(layout.names[position]), layout.units[position], grid, position, rows)
+        for name, position in zip(distinct_names(typed), positions, strict=True)
+    ]
+    blank_codes(columns, missing)
+    for column in columns:
+        column.apply_unit()
 
-    columns = []
-    for name, position, read in zip(distinct_names(typed), positions, numerals, strict=True):
-        unit, named = layout.units[position], bool(layout.names[position])
-        column = Column(name, unit, named, read.values, read.words, grid, rows, position)
-        settle(column, read, found)
-        columns.append(column)
-
-    has_commas = found.mark == COMMA
     notes = [
         f"Read {counted(len(rows), 'row')} and {counted(len(columns), 'column')} from {path.name} "
-        f"({grid.source}{', decimal commas' if has_commas else ''}).",
+        f"({grid.source.description}{', decimal commas' if grid.mark == ',' else ''}).",
         *layout.notes,
     ]
     repeats = [c.name for c, name in zip(columns, typed, strict=True) if name and name != c.name]
     if repeats:
         notes.append(f"Numbered the repeated column names: {listed(repeats, quoted)}.")
-    return Table(columns, notes, "," if has_commas else ".", grid, rows, positions)
+    return Table(columns, notes, grid.mark or ".", grid, rows, positions)
 
 
-def _read_grid(path: Path, sheet: str | None, separator: str | None, encoding: str | None) -> Grid:
+def _open(path: Path, sheet: str | None, separator: str | None, encoding: str | None) -> Source:
     try:
         check_size(path.stat().st_size, MAX_BYTES, "bytes")
-        data = path.read_bytes()
+        # NumPy reads a large file several times faster, but can't read a pipe.
+        data = np.fromfile(path, "u1") if path.is_file() else np.frombuffer(path.read_bytes(), "u1")
     except OSError as error:
         raise InputError(f"Can't open {path}: {error.strerror}. Check the path.") from None
-    if data.startswith(SIGNATURES):
-        grid = read_workbook(data, sheet)
-    elif sheet is not None:
+    if data[:4].tobytes() in SIGNATURES:
+        return read_workbook(data.tobytes(), sheet)
+    if sheet is not None:
         raise InputError(f"{path.name} is a text file, which has no sheets: leave out --sheet.")
-    else:
-        grid = read_text(data, encoding, separator)
-    if not grid.cells.size:
-        raise InputError(
-            f"Found no cells in {path.name}: check the {'sheet' if sheet else 'file'}."
-        )
-    return grid
+    return TextFile(data, encoding, separator)

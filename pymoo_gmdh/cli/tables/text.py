@@ -3,63 +3,172 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
-from itertools import chain, islice
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from itertools import pairwise
 from statistics import mode
+from typing import Any
 
 import chardet
+import numpy as np
 
 from ...errors import InputError
-from .grid import MAX_CELLS, Grid, check_size, collect
-from .messages import listed, quoted
-from .numerals import is_numeral
+from .grid import HEAD_ROWS, MAX_CELLS, MAX_COLUMNS, Source, check_size
+from .messages import listed
+from .numerals import numeral
 
 # In order of preference: a tab or semicolon is seldom there by chance, a comma or space often is.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 # A few column names are too little text to tell one legacy code page from another.
-USUAL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252"]
-SAMPLE_LINES = 300  # reaches past the preamble of an instrument's export
+UTF_8 = ["ascii", "utf-8", "utf-8-sig"]
+USUAL_ENCODINGS = [*UTF_8, "utf-16", "utf-16-le", "utf-32", "cp1252"]
+SAMPLE_BYTES = 200_000  # enough to tell the encoding, if the rest is ASCII
+BLOCK_BYTES = 2**21  # read at once: few calls into pandas, and still within the processor's cache
 SAMPLE_CHARACTERS = 20_000  # of each line: keeps the trials quick on a very wide table
 
+LF, CR, QUOTE = b'\n\r"'
 WORD = re.compile(r'"([^"]*)"|(\S+)')
 PHRASE = re.compile(r'"([^"]*)"|(\S+(?: \S+)*)')
 
 
-def read_text(data: bytes, encoding: str | None, separator: str | None) -> Grid:
-    """Split a text file into cells. `separator` is a name or a character from `SEPARATORS`."""
-    if encoding is None:
-        found = chardet.detect(data, include_encodings=USUAL_ENCODINGS, max_bytes=len(data) + 1)
-        encoding = found["encoding"]
-    if encoding is None:
+class TextFile(Source):
+    """Rows are slices of the file, split when they are asked for."""
+
+    separator: str
+
+    def __init__(self, data: np.ndarray, encoding: str | None, separator: str | None) -> None:
+        self.data, found = _as_utf8(data, encoding)
+        self.bounds = _line_bounds(self.data)  # row i is data[bounds[i]:bounds[i + 1]]
+        self.lines = np.arange(1, len(self.bounds))
+        self.block_rows = BLOCK_BYTES * len(self.lines) // max(len(self.data), 1) + HEAD_ROWS
+        sample = [self._row(row)[:SAMPLE_CHARACTERS] for row in range(len(self.lines))[:HEAD_ROWS]]
+        name = _choose_separator(sample, separator)
+        self.separator, self.description = SEPARATORS[name], f"{name}-separated {found} text"
+        if encoding is None and "1252" in found:
+            self.advice = " If names look garbled, give the file's --encoding, such as gbk."
+        self.width = _usual_width(_sample_rows(sample, self.separator))
+        self._check_width(self.width)
+        if self.separator != " ":
+            self._join_quoted_lines()
+
+    def cells(self, row: int) -> list[str]:
+        cells = _split(self._row(row), self.separator, self.width)
+        self._check_width(len(cells))
+        return cells
+
+    def columns(self, rows: range, mark: str) -> list[Sequence[Any] | np.ndarray]:
+        """pandas reads a block below the head, unless a row in it is longer than the first."""
+        if rows.start:
+            import pandas as pd  # slow to import, so a short file does without it
+
+            width = self.width if self.separator == " " else len(self.cells(rows.start))
+            ruler = self.separator.join("0" * max(width, self.width, 1)) + "\n"  # sets the width
+            block = self.data[self.bounds[rows.start] : self.bounds[rows.stop]].data
+            with suppress(pd.errors.ParserError):
+                frame = pd.read_csv(
+                    io.BytesIO(ruler.encode() + block),
+                    sep=r"\s+" if self.separator == " " else self.separator,
+                    decimal=mark or "\a",  # with no mark known, only whole numbers are plain
+                    header=None,
+                    skipinitialspace=True,
+                    skip_blank_lines=False,
+                    low_memory=False,
+                )
+                if len(frame) == len(rows) + 1:
+                    return [_numbers_or_cells(column.to_numpy()[1:]) for _, column in frame.items()]
+        return super().columns(rows, mark)
+
+    def _row(self, row: int) -> str:
+        return str(self.data[self.bounds[row] : self.bounds[row + 1]].data, "utf-8").removeprefix(
+            "\ufeff"
+        )
+
+    def _check_width(self, width: int) -> None:
+        check_size(width, MAX_COLUMNS, "columns")
+        check_size(width * len(self.lines), MAX_CELLS, "cells")
+
+    def _join_quoted_lines(self) -> None:
+        """Make one row of the lines that a quoted cell runs over."""
+        quotes = np.concatenate(list(_search(self.data, lambda piece: piece == QUOTE)))
+        begins = np.ones(len(self.bounds), bool)
+        rows, counts = np.unique(self.bounds.searchsorted(quotes, "right") - 1, return_counts=True)
+        for row in rows[counts % 2 == 1]:
+            if begins[row]:
+                reader = _reader(map(self._row, range(row, len(self.lines))), self.separator)
+                cells = None
+                with suppress(csv.Error):
+                    cells = next(reader)
+                if cells is None or any(_holds_rows(cell, self.separator) for cell in cells):
+                    raise InputError(
+                        f"A cell in line {row + 1} runs on too far: "
+                        'close or remove its opening quote (").'
+                    )
+                begins[row + 1 : row + reader.line_num] = False
+        self.bounds, self.lines = self.bounds[begins], self.lines[begins[:-1]]
+
+
+def _as_utf8(data: np.ndarray, stated: str | None) -> tuple[np.ndarray, str]:
+    """The text in UTF-8, and the encoding that it had."""
+    rest_is_ascii = data[SAMPLE_BYTES:].max(initial=0) < 128
+    sample = (data[:SAMPLE_BYTES] if rest_is_ascii else data).tobytes()
+    options: Any = {"include_encodings": USUAL_ENCODINGS, "max_bytes": len(sample) + 1}
+    if not (encoding := stated or chardet.detect(sample, **options)["encoding"]):
         raise InputError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
     try:
-        stream = io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
-        sample = [line[:SAMPLE_CHARACTERS] for line in islice(_lines(stream), SAMPLE_LINES)]
-        name = _choose_separator(sample, separator)
-        mark = SEPARATORS[name]
-        width = _usual_width(_sample_rows(sample, mark))
-        check_size(width * data.count(b"\n"), MAX_CELLS, "cells")
-        grid = collect(_split(_lines(stream), mark, width))
-    except (LookupError, UnicodeError):
+        if rest_is_ascii and encoding in UTF_8:
+            sample.decode(encoding)
+        else:
+            data = np.frombuffer(str(data.data, encoding).encode(), np.uint8)
+    except LookupError:
+        raise InputError(
+            f"No encoding is called {stated!r}: give its --encoding, such as gbk."
+        ) from None
+    except UnicodeError:
         raise InputError(
             f"The file is not {encoding} text: save it as CSV UTF-8, "
             "or give its --encoding, such as cp1251."
         ) from None
-    return replace(grid, separator=mark, source=f"{name}-separated {encoding} text")
+    return data, encoding
 
 
-def _lines(stream: io.TextIOWrapper) -> Iterator[str]:
-    """Every line, from the start. `--encoding utf-8` leaves a byte-order mark in the first."""
-    stream.seek(0)
-    return chain([stream.readline().removeprefix("\ufeff")], stream)
+def _line_bounds(data: np.ndarray) -> np.ndarray:
+    """Where each line starts, and the last one ends. A line ends in LF, CR LF or CR."""
+    bounds, count = [np.zeros(1, int)], 0
+    for places in _search(data, lambda piece: piece <= CR):
+        found, following = data[places], data.take(places + 1, mode="clip")
+        bounds.append(places[(found == LF) | ((found == CR) & (following != LF))] + 1)
+        check_size(count := count + len(bounds[-1]), MAX_CELLS, "cells")
+    starts = np.concatenate(bounds)
+    return starts if starts[-1] == len(data) else np.append(starts, len(data))
+
+
+def _search(data: np.ndarray, test: Callable[[np.ndarray], np.ndarray]) -> Iterator[np.ndarray]:
+    """The places of the bytes that pass, a piece of the file at a time."""
+    for start in range(0, len(data) + 1, BLOCK_BYTES):
+        yield start + np.flatnonzero(test(data[start : start + BLOCK_BYTES]))
+
+
+def _numbers_or_cells(column: np.ndarray) -> Sequence[Any] | np.ndarray:
+    if column.dtype.kind in "iuf":
+        overflows = np.isinf(column).any()
+        return (
+            [cell if np.isfinite(cell) else str(cell) for cell in column] if overflows else column
+        )
+    return [str(cell) if cell == cell else "" for cell in column]
 
 
 def _choose_separator(sample: list[str], stated: str | None) -> str:
     names = [name for name, mark in SEPARATORS.items() if stated in (None, name, mark)]
     if not names:
-        raise InputError(f"--separator {quoted(str(stated))} is not one of {listed(SEPARATORS)}.")
-    return max(names, key=lambda name: _merit(sample, SEPARATORS[name]))
+        raise InputError(f"--separator {stated!r} is not one of {listed(SEPARATORS)}.")
+    merits = {name: _merit(sample, SEPARATORS[name]) for name in names}
+    best, *others = sorted(names, key=merits.__getitem__, reverse=True)
+    if best == "space" and others and all(merits[others[0]]):
+        # Spaces also free the digits of `BH 12`. They win only if they part number from number.
+        rows = _sample_rows(sample, SEPARATORS[others[0]])
+        pairs = (pair for row in rows for cell in row for pair in pairwise(cell.split()))
+        return best if any(numeral(a) and numeral(b) for a, b in pairs) else others[0]
+    return best
 
 
 def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
@@ -69,7 +178,7 @@ def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
     """
     rows = _sample_rows(sample, separator)
     width = _usual_width(rows)
-    digits = [sum(map(str.isdigit, "".join(filter(is_numeral, row)))) for row in rows]
+    digits = [sum(map(str.isdigit, "".join(filter(numeral, row)))) for row in rows]
     named = any(
         len(row) >= width and not count and any(map(str.isalpha, "".join(row)))
         for row, count in zip(rows, digits, strict=True)
@@ -79,7 +188,7 @@ def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
 
 def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
     """Each line split by itself, without its trailing empty cells."""
-    rows = [row for line in sample for _, row in _split([line], separator)]
+    rows = [_split(line, separator) for line in sample]
     for row in rows:
         while row and not row[-1].strip():
             row.pop()
@@ -88,44 +197,33 @@ def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
 
 def _usual_width(rows: list[list[str]]) -> int:
     """The commonest width of the rows that hold a number; on a tie, the lowest row's."""
-    return mode([len(row) for row in reversed(rows) if any(map(is_numeral, row))] or [0])
+    return mode([len(row) for row in reversed(rows) if any(map(numeral, row))] or [0])
 
 
-def _split(lines: Iterable[str], separator: str, width: int = 0) -> Iterator[tuple[int, list[str]]]:
-    return _split_spaced(lines, width) if separator == " " else _split_delimited(lines, separator)
+def _reader(lines: Iterator[str] | list[str], separator: str) -> Any:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _split_delimited(lines: Iterable[str], separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line = 1
-    try:
-        for row in reader:
-            if reader.line_num > line and any(_holds_rows(cell, separator) for cell in row):
-                raise csv.Error
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error:
-        raise InputError(
-            f'A cell in line {line} runs on too far: close or remove its opening quote (").'
-        ) from None
+def _split(row: str, separator: str, width: int = 0) -> list[str]:
+    """A space stands for any white space, or only for wide gaps where that gives `width` cells."""
+    if separator != " ":
+        try:
+            return next(_reader([row], separator))
+        except csv.Error as error:
+            raise InputError(f"The file is not a table ({error}): check --separator.") from None
+    cells = _fields(WORD, row)
+    if width and len(cells) != width:
+        bare = row.lstrip("#% ")  # NumPy and MATLAB write the header as a comment
+        splits = (_fields(pattern, text) for text in (row, bare) for pattern in (WORD, PHRASE))
+        return next((fields for fields in splits if len(fields) == width), cells)
+    return cells
+
+
+def _fields(pattern: re.Pattern[str], line: str) -> list[str]:
+    return [in_quotes or bare for in_quotes, bare in pattern.findall(line)]
 
 
 def _holds_rows(cell: str, separator: str) -> bool:
     """Whether a quote left open has swallowed lines of data."""
     rows = (line.split(separator) for line in cell.splitlines()[1:])
-    return any(sum(map(is_numeral, row)) > 1 for row in rows)
-
-
-def _split_spaced(lines: Iterable[str], width: int) -> Iterator[tuple[int, list[str]]]:
-    """Split at any white space, or only at wide gaps where that gives `width` cells."""
-    for number, line in enumerate(lines, 1):
-        row = _fields(WORD, line) if '"' in line else line.split()
-        if width and len(row) != width:
-            bare = line.lstrip("#% ")  # NumPy and MATLAB write the header as a comment
-            splits = (_fields(pattern, text) for text in (line, bare) for pattern in (WORD, PHRASE))
-            row = next((fields for fields in splits if len(fields) == width), row)
-        yield number, row
-
-
-def _fields(pattern: re.Pattern[str], line: str) -> list[str]:
-    return [in_quotes or bare for in_quotes, bare in pattern.findall(line)]
+    return any(sum(map(bool, map(numeral, row))) > 1 for row in rows)

@@ -2,7 +2,7 @@
 
 import io
 import zipfile
-from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from python_calamine import (
@@ -16,18 +16,26 @@ from python_calamine import (
 )
 
 from ...errors import InputError
-from .grid import MAX_BYTES, MAX_CELLS, Grid, check_size, collect
+from .grid import HEAD_ROWS, MAX_BYTES, MAX_CELLS, Source, check_size
 from .messages import listed, one_line, quoted
 from .names import find_name
-from .numerals import is_numeral
+from .numerals import numeral
 
 ZIP_SIGNATURE = b"PK\x03\x04"
 SIGNATURES = (ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")  # the second is the container of xls
-SAMPLE_ROWS = 300  # a sheet with no numbers this far down is taken for prose
 SHOWN_SHEETS = 20  # the user has to choose among them
 
 
-def read_workbook(data: bytes, sheet: str | None) -> Grid:
+class Sheet(Source):
+    def __init__(self, sheet: CalamineSheet) -> None:
+        self.rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        self.description, self.lines = f"sheet {quoted(sheet.name)}", np.arange(len(self.rows)) + 1
+
+    def cells(self, row: int) -> list[Any]:
+        return list(map(_cell, self.rows[row]))
+
+
+def read_workbook(data: bytes, sheet: str | None) -> Sheet:
     """Read the named sheet, or the only one that holds a table of numbers."""
     try:
         if data.startswith(ZIP_SIGNATURE):
@@ -37,7 +45,7 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names = book.sheet_names
             name = _only_table(book) if sheet is None else names[find_name(sheet, names, "sheet")]
-            return _grid(_load(book, name))
+            return Sheet(_load(book, name))
     except PasswordError:
         raise InputError("The workbook has a password: save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -71,23 +79,16 @@ def _only_table(book: CalamineWorkbook) -> str:
 
 
 def _numbers_in_a_row(sheet: CalamineSheet) -> int:
-    rows = sheet.to_python(nrows=SAMPLE_ROWS)
-    return max((sum(is_numeral(_text(cell)) for cell in row) for row in rows), default=0)
+    rows = sheet.to_python(nrows=HEAD_ROWS)
+    return max((sum(bool(numeral(str(cell))) for cell in row) for row in rows), default=0)
 
 
-def _grid(sheet: CalamineSheet) -> Grid:
-    rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    grid = collect((number, list(map(_text, row))) for number, row in enumerate(rows, 1))
-    stored = [[type(cell) in (int, float) for cell in rows[line - 1]] for line in grid.lines]
-    return replace(grid, source=f"sheet {quoted(sheet.name)}", stored=np.array(stored))
-
-
-def _text(cell: object) -> str:
+def _cell(cell: object) -> str | float:
     match cell:
         case bool():
             return str(cell).upper()
-        case float():
-            return repr(cell).removesuffix(".0")
+        case float() | int():
+            return float(cell)
         case CellError():
             return cell.value
     return str(cell)
