@@ -8,6 +8,7 @@ import time
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from types import FunctionType
 from typing import Any
 
 import cloudpickle
@@ -105,8 +106,9 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, thing: Any) -> Any:
         if isinstance(thing, Population) and vars(thing):  # NumPy drops an archive's attributes
             return _population, (type(thing), np.asarray(thing), vars(thing))
-        if isinstance(thing, type) and vars(sys.modules["__main__"]).get(thing.__name__) is thing:
-            return NotImplemented  # by name, since loading a copy would overwrite the script's own
+        script = vars(sys.modules["__main__"])
+        if isinstance(thing, type | FunctionType) and script.get(thing.__name__) is thing:
+            return NotImplemented  # by name: a copy would not share the script's variables
         return super().reducer_override(thing)
 
 

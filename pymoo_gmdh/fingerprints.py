@@ -21,6 +21,7 @@ import numpy as np
 
 CODE = "(code)"  # ends the name of each part that is code
 ATOMS = (type(None), type(...), bool, int, float, complex, str, bytes)
+DEFINED_IN_PYTHON = 1 << 9  # the flag of a class that isn't built in
 GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)  # state, not definition
 # What Python notes on a class, in part only once the class has been used.
 BOOKKEEPING = re.compile(
@@ -94,7 +95,7 @@ def _function_parts(function: FunctionType) -> Parts:
     cells = zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
     scope = {name: cell.cell_contents for name, cell in cells if cell != type(cell)()}
     names = sorted(set(_names(function.__code__)))
-    if library := _installed(function.__module__):
+    if library := _installed(function.__globals__.get("__name__")):
         yield f".module{CODE}", library
     else:
         scope |= {
@@ -120,7 +121,7 @@ def _class_parts(kind: type) -> Parts:
     library = _installed(kind.__module__)
     yield CODE, (kind.__qualname__, library)
     yield "(bases)", kind.__bases__
-    if not library:
+    if not library and kind.__flags__ & DEFINED_IN_PYTHON:
         for name, part in vars(kind).items():
             if not BOOKKEEPING.fullmatch(name):
                 yield f".{name}", part
@@ -146,6 +147,8 @@ def _object_parts(thing: Any) -> Parts:
 def _installed(module: str | None) -> str:
     """A library's module is known by its file and version. The user's own modules give ""."""
     loaded, package = sys.modules.get(module or ""), (module or "").partition(".")[0]
+    if package in ("__main__", "builtins"):  # a script's, or that of code given to `exec`
+        return ""
     if package in sys.stdlib_module_names:
         return package
     file = Path(getattr(loaded, "__file__", None) or "")

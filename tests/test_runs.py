@@ -153,7 +153,7 @@ class Bowl(Problem):
 
 
 def bowl(script):
-    exec(script, scope := {"__name__": "study"})
+    exec(script, scope := {"__name__": "__main__"})
     return scope["Bowl"]()
 
 

@@ -1,5 +1,6 @@
 """The commands and their options. Each imports its work when run, so `--help` is quick."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,8 +12,16 @@ from .console import Program
 if TYPE_CHECKING:
     from .tables import Table
 
+
+class _Range(click.FloatRange):
+    def convert(self, value: Any, param: Any, ctx: Any) -> float:
+        if math.isnan(number := super().convert(value, param, ctx)):  # which passes any range
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number
+
+
 PATH = click.Path(path_type=Path)
-POSITIVE = click.FloatRange(0, 10**6, min_open=True)
+POSITIVE = _Range(0, 10**6, min_open=True)
 SEED = click.IntRange(0, 2**32 - 1)
 FORMATS = ("text", "python", "c", "latex", "excel", "json")
 

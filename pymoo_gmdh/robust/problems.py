@@ -8,6 +8,7 @@ import numpy as np
 from pymoo.core.problem import Problem
 
 from ..arrays import Data, Floats, Ints
+from ..errors import InputError
 from ..fingerprints import digests
 from ..memory import require_memory
 from ..network import GMDHNetwork, structure
@@ -75,7 +76,7 @@ class NetworkProblem(Problem):
             check.require_rows(1, "the check set")
         noise = Noise.of(noise, table.columns)
         if noisy_copies and not any(noise.errors[:-1]):
-            raise ValueError("fitting on noisy copies needs noise to be stated for an input")
+            raise InputError("fitting on noisy copies needs noise to be stated for an input")
         self.draws = MonteCarlo(
             folds, noise, n_tables, _entropy(seed), bounded=bounded, noisy_copies=noisy_copies
         )

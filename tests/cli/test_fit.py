@@ -86,6 +86,10 @@ def test_a_few_lost_rows_are_named_in_the_report_too(run, samples, monkeypatch):
         assert "Skipped line 9:" in told
 
 
+def test_noisy_inputs_need_noise_in_an_input(run):
+    assert "for an input" in run(f"{QUICK} --noise Su=5% --noisy-inputs", 1).stderr.splitlines()[-1]
+
+
 def test_too_few_rows_gives_the_least_number(run, samples):
     samples[:6].to_csv("clay.csv", index=False)
     assert "at least 10 rows" in run(FIT, 1).stderr.splitlines()[-1]
@@ -138,6 +142,8 @@ def test_noise_is_read_as_engineers_state_it(statements, errors):
         (f"{FIT} --noise spare=1 --inputs w", "neither the target nor an input"),
         (f"{FIT} --noisy-inputs", "add --noise"),
         (f"{FIT} --scheduler 127.0.0.1:port", "an address such as"),
+        (f"{FIT} --missing lost", "a number such as"),
+        (f"{FIT} --summary last", "numbers of lines"),
         (f"{FIT} --jobs 0", "--jobs"),
         (f"{FIT} --out clay.csv/results", "another --out"),
         (f"{FIT} --checkpoint clay.csv", "another --checkpoint"),
@@ -150,7 +156,12 @@ def test_mistake_gets_one_line_before_any_search(refusal, workspace, line, advic
 
 @pytest.mark.parametrize(
     ("line", "advice"),
-    [("fit clay.csv", "--target"), (f"{FIT} --nosie 5%", "--noise"), ("fitt", "fitt")],
+    [
+        ("fit clay.csv", "--target"),
+        (f"{FIT} --nosie 5%", "--noise"),
+        (f"{FIT} --effort nan", "--effort"),
+        ("fitt", "fitt"),
+    ],
 )
 def test_mistyped_command_gets_one_line(refusal, line, advice):
     assert advice in refusal(line, 2)

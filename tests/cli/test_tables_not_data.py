@@ -72,6 +72,15 @@ def test_a_total_may_skip_columns_and_come_from_unrounded_values(read):
     assert read(rows.round(), total.round()).shape == rows.shape
 
 
+def test_group_means_are_found_beside_codes_and_asked_about_beside_a_changed_column(read):
+    rows = measurements()
+    means = summed_up(rows[:15], "mean"), summed_up(rows[15:], "mean")
+    gappy, changed = coded(-200, 2), rows.assign(w=rows.w * 2)
+    assert read(gappy[:15], means[0], gappy[15:], means[1]).shape == rows.shape
+    with pytest.raises(InputError, match="lines 17, 33 may sum up"):
+        read(changed[:15], means[0], changed[15:], means[1])
+
+
 def test_the_means_of_replicates_are_known_by_their_label(read):
     rows = [
         (run, dose, dose + error)

@@ -224,7 +224,7 @@ def test_numbers_in_brackets_are_not_guessed_to_be_negative(read):
 
 
 def test_a_fault_of_ours_is_not_called_a_wrong_encoding(read, monkeypatch):
-    monkeypatch.setattr("pymoo_gmdh.cli.tables.text._split", lambda *_: [][0])
+    monkeypatch.setattr("pymoo_gmdh.cli.tables.text.split", lambda *_: [][0])
     with pytest.raises(IndexError):
         read(CLEAN)
 

@@ -13,6 +13,7 @@ BESIDE = 0.05  # the chance that will do for a row with a label, or next to a su
 MISFIT = 100  # each number that differs from the statistic multiplies the chance by this
 FOOTER_ROWS = 15  # no run of statistics is longer
 REACH = 2_000  # rows below a summary in which a subtotal without a label is looked for
+MOST_TRIED = 40  # of those rows: more false leads mean a category, or a table of few values
 MOST_SORTED = 20_000  # rows; the footer of a longer table needs a label, a sum or a mean
 DIGITS = 1e-5  # a spreadsheet shows at least six significant ones
 
@@ -37,23 +38,23 @@ class Search:
         far = start + REACH + np.flatnonzero(self.labelled[start + REACH :])[:FOOTER_ROWS]
         last = np.arange(max(self.n_rows - FOOTER_ROWS, start), self.n_rows)
         if self.n_rows - start > MOST_SORTED:
-            last = last[self._adds_up(start, last)]
-        near = near[self._adds_up(start, near) | self.labelled[near]]
-        return np.unique(np.concatenate([near, far, last]))
+            last = last[self._adds_up(start, last, spare=0)]
+        near = near[self._adds_up(start, near, len(self.columns) // 4) | self.labelled[near]]
+        return np.unique(np.concatenate([near[:MOST_TRIED], far, last]))
 
-    def _adds_up(self, start: int, rows: np.ndarray) -> np.ndarray:
-        """A quick, loose test of consecutive rows, which a column or two mostly settle."""
-        fits = np.ones(len(rows), bool)
+    def _adds_up(self, start: int, rows: np.ndarray, spare: int) -> np.ndarray:
+        """A quick, loose test of consecutive rows, in which `spare` columns may differ."""
+        misfits = np.zeros(len(rows), int)
         for column in reversed(self.columns):
-            if not fits.any():
+            if (misfits > spare).all():
                 break
             before, values = column[start : rows[0]], column[rows]
             known, zeroed = ~np.isnan(values), np.nan_to_num(values)
             sums = np.nansum(before) + zeroed.cumsum() - zeroed
             counts = np.count_nonzero(before == before) + known.cumsum() - known
             slack = _rounding(values) + _hidden_rounding(values, counts)
-            fits &= ~known | (abs([sums, sums / counts] - values) <= slack).any(axis=0)
-        return fits
+            misfits += known & ~(abs([sums, sums / counts] - values) <= slack).any(axis=0)
+        return misfits <= spare
 
     def _try_run(self, start: int, first: int) -> int | None:
         """Where the run of summaries from `first` ends, if there is one."""

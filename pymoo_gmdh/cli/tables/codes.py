@@ -44,7 +44,8 @@ def _is_code(value: float, count: int, customary: bool, others: np.ndarray) -> b
         return False if gap > (FAR if wrong_sign else VERY_FAR) * max(span, 1) else None
     if len(levels) <= DESIGN_LEVELS * (3 if counts.mean() >= 3 else 1):  # or more, if replicated
         odd = abs(value) >= 99 and (wrong_sign or (customary and gap > span))
-        return False if odd and 2 * count < counts.max() else None  # levels are about as common
+        stands_out = 2 * count < counts.max() or gap > VERY_FAR**2 * span > 0  # from any level
+        return False if odd and stands_out else None
     if wrong_sign:
         is_round = customary or value % 100 == 0 or value == -1
         if gap > (np.quantile(others, 0.25) - levels[0] if is_round else FAR * span):

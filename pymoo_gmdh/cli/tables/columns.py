@@ -88,7 +88,6 @@ class Column:
         self.note(strays, "as a decimal, though its mark is unlike the others'")
 
 
-@np.errstate(over="ignore")
 def blank_codes(columns: list[Column], stated: Sequence[str]) -> None:
     """Make gaps of the `stated` codes, and of those that the columns show unless "none" is one.
 

@@ -1,5 +1,6 @@
 """A file's cells, each read by itself, and the limits on their number."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise, zip_longest
@@ -16,6 +17,7 @@ MAX_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384  # as in Excel
 HEAD_ROWS = 300  # reaches past the preamble of an instrument's export
+BLANK = re.compile(r'[\s,;|"\x1a\0]*')  # stray separators, or the marks that pad a file's end
 DECIMAL_MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
 
 
@@ -60,9 +62,7 @@ class Grid:
 
         filled = self.kinds.max(axis=0, initial=EMPTY) >= WORD
         for row in np.flatnonzero(~filled).tolist():
-            filled[row] = bool(
-                "".join(source.cells(row)).replace(" ", "").strip('\t\xa0,;|"\x1a\0')
-            )
+            filled[row] = not BLANK.fullmatch("".join(source.cells(row)))
         self._rows = np.flatnonzero(filled)
         self.lines = source.lines[self._rows]
         if not filled.all():
@@ -94,8 +94,10 @@ class Grid:
 
     def _read(self, rows: range) -> None:
         columns, block = self.source.columns(rows, self.mark), slice(rows.start, rows.stop)
-        if len(columns) > len(self.values):
-            self._widen(len(columns), rows.start)
+        if (extra := len(columns) - len(self.values)) > 0:
+            self.values = np.pad(self.values, [(0, extra), (0, 0)], "empty")
+            self.kinds = np.pad(self.kinds, [(0, extra), (0, 0)], constant_values=EMPTY)
+            self.values[-extra:, : rows.start] = np.nan
         self.values[len(columns) :, block], self.kinds[len(columns) :, block] = np.nan, EMPTY
         for column, cells in enumerate(columns):
             if isinstance(cells, np.ndarray):
@@ -108,14 +110,6 @@ class Grid:
             for row, unit in zip(rows, units, strict=True):
                 if unit:
                     self._units[column][unit].append(row)
-
-    def _widen(self, width: int, rows_read: int) -> None:
-        shape = width, self.values.shape[1]
-        values, kinds = np.empty(shape), np.zeros(shape, np.int8)
-        values[:, :rows_read] = np.nan
-        read = np.s_[: len(self.values), :rows_read]
-        values[read], kinds[read] = self.values[read], self.kinds[read]
-        self.values, self.kinds = values, kinds
 
     def _keep_one_unit(self, column: int) -> str:
         """The unit of most of a column's numbers. One with another unit counts as a word."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...errors import InputError
 from .arithmetic import DOUBTFUL, FOOTER_ROWS, REACH, SURE, Search
+from .codes import find_codes
 from .grid import Grid
 from .numerals import LABEL, NUMBER
 
@@ -42,7 +43,7 @@ def _judge(
     labels = kinds == LABEL
     labelled, chances = labels.any(axis=0), np.where(given, 0.0, 1.0)
     columns = [grid.take(grid.values[j], rows) for j in np.flatnonzero(numeric)[-MOST_COLUMNS:]]
-    columns = [column for column in columns if (np.diff(column[:REACH]) != 1).any()]  # no counter
+    columns = [column for column in columns if _is_telling(column[:REACH])]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # gaps give NaN
         for way in (1, -1) if columns else ():  # totals may stand above their rows too
             Search([column[::way] for column in columns], labelled[::way], chances[::way]).run()
@@ -62,3 +63,8 @@ def _judge(
         sparse = 2 * (kinds[numeric, end:] >= NUMBER).sum(axis=0) <= numeric.sum()
         sure[end:], doubtful[end:] = labelled[end:] | sparse, True
     return sure, doubtful & ~sure
+
+
+def _is_telling(values: np.ndarray) -> bool:
+    """A counter runs on through a total, and a code for a gap may or may not be in it."""
+    return bool((np.diff(values) != 1).any()) and not any(sure for _, sure in find_codes(values))

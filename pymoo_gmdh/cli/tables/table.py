@@ -57,6 +57,7 @@ class Table:
         return self._grid.place(self._rows[rows])
 
 
+@np.errstate(over="ignore")  # in comparing values such as 1e308
 def read_table(
     path: str | os.PathLike[str],
     sheet: str | None = None,

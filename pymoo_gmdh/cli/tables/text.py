@@ -2,11 +2,8 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from itertools import pairwise
-from statistics import mode
 from typing import Any
 
 import chardet
@@ -14,11 +11,9 @@ import numpy as np
 
 from ...errors import InputError
 from .grid import HEAD_ROWS, MAX_CELLS, MAX_COLUMNS, Source, check_size
-from .messages import listed
 from .numerals import numeral
+from .separators import SEPARATORS, find_separator, split
 
-# In order of preference: a tab or semicolon is seldom there by chance, a comma or space often is.
-SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 # A few column names are too little text to tell one legacy code page from another.
 UTF_8 = ["ascii", "utf-8", "utf-8-sig"]
 USUAL_ENCODINGS = [*UTF_8, "utf-16", "utf-16-le", "utf-32", "cp1252"]
@@ -27,8 +22,6 @@ BLOCK_BYTES = 2**21  # read at once: few calls into pandas, and still within the
 SAMPLE_CHARACTERS = 20_000  # of each line: keeps the trials quick on a very wide table
 
 LF, CR, QUOTE = b'\n\r"'
-WORD = re.compile(r'"([^"]*)"|(\S+)')
-PHRASE = re.compile(r'"([^"]*)"|(\S+(?: \S+)*)')
 
 
 class TextFile(Source):
@@ -42,17 +35,16 @@ class TextFile(Source):
         self.lines = np.arange(1, len(self.bounds))
         self.block_rows = BLOCK_BYTES * len(self.lines) // max(len(self.data), 1) + HEAD_ROWS
         sample = [self._row(row)[:SAMPLE_CHARACTERS] for row in range(len(self.lines))[:HEAD_ROWS]]
-        name = _choose_separator(sample, separator)
+        name, self.width = find_separator(sample, separator)
         self.separator, self.description = SEPARATORS[name], f"{name}-separated {found} text"
         if encoding is None and "1252" in found:
             self.advice = " If names look garbled, give the file's --encoding, such as gbk."
-        self.width = _usual_width(_sample_rows(sample, self.separator))
         self._check_width(self.width)
         if self.separator != " ":
             self._join_quoted_lines()
 
     def cells(self, row: int) -> list[str]:
-        cells = _split(self._row(row), self.separator, self.width)
+        cells = split(self._row(row), self.separator, self.width)
         self._check_width(len(cells))
         return cells
 
@@ -79,9 +71,7 @@ class TextFile(Source):
         return super().columns(rows, mark)
 
     def _row(self, row: int) -> str:
-        return str(self.data[self.bounds[row] : self.bounds[row + 1]].data, "utf-8").removeprefix(
-            "\ufeff"
-        )
+        return self.data[self.bounds[row] : self.bounds[row + 1]].tobytes().decode("utf-8-sig")
 
     def _check_width(self, width: int) -> None:
         check_size(width, MAX_COLUMNS, "columns")
@@ -94,7 +84,8 @@ class TextFile(Source):
         rows, counts = np.unique(self.bounds.searchsorted(quotes, "right") - 1, return_counts=True)
         for row in rows[counts % 2 == 1]:
             if begins[row]:
-                reader = _reader(map(self._row, range(row, len(self.lines))), self.separator)
+                lines = map(self._row, range(row, len(self.lines)))
+                reader = csv.reader(lines, delimiter=self.separator, skipinitialspace=True)
                 cells = None
                 with suppress(csv.Error):
                     cells = next(reader)
@@ -149,78 +140,11 @@ def _search(data: np.ndarray, test: Callable[[np.ndarray], np.ndarray]) -> Itera
 
 
 def _numbers_or_cells(column: np.ndarray) -> Sequence[Any] | np.ndarray:
-    if column.dtype.kind in "iuf":
-        overflows = np.isinf(column).any()
-        return (
-            [cell if np.isfinite(cell) else str(cell) for cell in column] if overflows else column
-        )
-    return [str(cell) if cell == cell else "" for cell in column]
-
-
-def _choose_separator(sample: list[str], stated: str | None) -> str:
-    names = [name for name, mark in SEPARATORS.items() if stated in (None, name, mark)]
-    if not names:
-        raise InputError(f"--separator {stated!r} is not one of {listed(SEPARATORS)}.")
-    merits = {name: _merit(sample, SEPARATORS[name]) for name in names}
-    best, *others = sorted(names, key=merits.__getitem__, reverse=True)
-    if best == "space" and others and all(merits[others[0]]):
-        # Spaces also free the digits of `BH 12`. They win only if they part number from number.
-        rows = _sample_rows(sample, SEPARATORS[others[0]])
-        pairs = (pair for row in rows for cell in row for pair in pairwise(cell.split()))
-        return best if any(numeral(a) and numeral(b) for a, b in pairs) else others[0]
-    return best
-
-
-def _merit(sample: list[str], separator: str) -> tuple[bool, int, bool]:
-    """Rank a separator: it should give a full header, and leave most digits in whole numbers.
-
-    Counting fields alone can't tell `1,5;2,5` from three comma-separated cells.
-    """
-    rows = _sample_rows(sample, separator)
-    width = _usual_width(rows)
-    digits = [sum(map(str.isdigit, "".join(filter(numeral, row)))) for row in rows]
-    named = any(
-        len(row) >= width and not count and any(map(str.isalpha, "".join(row)))
-        for row, count in zip(rows, digits, strict=True)
-    )
-    return named and any(digits), sum(digits), width > 1
-
-
-def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
-    """Each line split by itself, without its trailing empty cells."""
-    rows = [_split(line, separator) for line in sample]
-    for row in rows:
-        while row and not row[-1].strip():
-            row.pop()
-    return list(filter(None, rows))
-
-
-def _usual_width(rows: list[list[str]]) -> int:
-    """The commonest width of the rows that hold a number; on a tie, the lowest row's."""
-    return mode([len(row) for row in reversed(rows) if any(map(numeral, row))] or [0])
-
-
-def _reader(lines: Iterator[str] | list[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _split(row: str, separator: str, width: int = 0) -> list[str]:
-    """A space stands for any white space, or only for wide gaps where that gives `width` cells."""
-    if separator != " ":
-        try:
-            return next(_reader([row], separator))
-        except csv.Error as error:
-            raise InputError(f"The file is not a table ({error}): check --separator.") from None
-    cells = _fields(WORD, row)
-    if width and len(cells) != width:
-        bare = row.lstrip("#% ")  # NumPy and MATLAB write the header as a comment
-        splits = (_fields(pattern, text) for text in (row, bare) for pattern in (WORD, PHRASE))
-        return next((fields for fields in splits if len(fields) == width), cells)
-    return cells
-
-
-def _fields(pattern: re.Pattern[str], line: str) -> list[str]:
-    return [in_quotes or bare for in_quotes, bare in pattern.findall(line)]
+    if column.dtype.kind not in "iuf":
+        return [str(cell) if cell == cell else "" for cell in column]
+    if np.isinf(column).any():  # a word to us
+        return [cell if np.isfinite(cell) else str(cell) for cell in column]
+    return column
 
 
 def _holds_rows(cell: str, separator: str) -> bool:
