@@ -6,24 +6,30 @@ python benchmarks/reading.py [--rows N]
 import argparse
 import tempfile
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import least_time, show
+from common import show
 
 from pymoo_gmdh.cli.tables import read_table
+from pymoo_gmdh.cli.tables.numerals import numeral
 from pymoo_gmdh.errors import InputError
 
-COLUMNS = 20
+COLUMNS, REPEATS = 20, 7
 FORMS = {"full precision": "%.17g", "three decimals": "%.3f", "whole numbers": "%.0f"}
 TOO_LARGE = {
     "60 million cells": lambda file: file.write((b"1," * 19 + b"1\n") * 3_000_000),
     "20,000 columns": lambda file: file.write((b"1," * 19_999 + b"1\n") * 1_000),
     "1.1 GB": lambda file: file.truncate(1_100_000_000),
 }
-cpu_time = partial(least_time, clock=time.process_time)
+
+
+def cpu_time(read, path):
+    numeral.cache_clear()  # so that no read gains from the one before
+    start = time.process_time()
+    read(path)
+    return time.process_time() - start
 
 
 def clean_files(path, n_rows):
@@ -33,7 +39,8 @@ def clean_files(path, n_rows):
         np.savetxt(path, values, digits, ",", header=names, comments="")
         read = np.column_stack([column.values for column in read_table(path).columns])
         np.testing.assert_allclose(read, pd.read_csv(path), rtol=1e-15)
-        ours, theirs = cpu_time(lambda: read_table(path)), cpu_time(lambda: pd.read_csv(path))
+        turns = [[cpu_time(read_table, path), cpu_time(pd.read_csv, path)] for _ in range(REPEATS)]
+        ours, theirs = np.min(turns, axis=0)
         yield {"numbers": form, "ours, s": ours, "pandas, s": theirs, "ratio": ours / theirs}
 
 

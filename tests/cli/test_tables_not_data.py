@@ -131,6 +131,12 @@ def test_a_code_is_missing_and_named(read, code, count):
     assert notes[0].endswith("a code for no reading.")
 
 
+def test_a_rare_code_is_found_in_a_long_table(read):
+    rows = measurements(n_rows=25_000)
+    rows.loc[[7, 9], "w"] = -200
+    assert np.flatnonzero(np.isnan(read(rows).column("w").values)).tolist() == [7, 9]
+
+
 def test_a_code_holds_in_other_columns_and_beside_a_second_one(read):
     rows = coded(-200, 2)
     rows.loc[5, "N"], rows.loc[[7, 8], "LL"], rows.loc[[9, 10], "LL"] = -200, -999, -998

@@ -11,13 +11,17 @@ CUSTOMARY = re.compile(
 )
 FAR, VERY_FAR = 2, 10  # gaps from the other values, in multiples of their whole range
 DESIGN_LEVELS = 5  # a column with no more values was set, not measured
+SAMPLE_ROWS = 20_000  # show how a column's values lie
 MOST_CODES = 3  # at each end of a column
 
 
 def find_codes(values: np.ndarray) -> Iterator[tuple[float, bool]]:
     """Each extreme value that is or may be a code, and whether that is sure. Never zero."""
+    sample = values[:: len(values) // SAMPLE_ROWS + 1]
+    low, high = (end.reduce(sample, initial=np.nan) for end in (np.fmin, np.fmax))
+    sample = np.append(sample, values[(values < low) | (values > high)])  # a code may be rare
     for end in np.fmin, np.fmax:
-        rest = values
+        rest = sample
         for _ in range(MOST_CODES):
             value = float(end.reduce(rest, initial=np.nan))
             customary = bool(CUSTOMARY.fullmatch(f"{value:.10g}"))
