@@ -7,17 +7,29 @@ import time
 from functools import partial
 
 import gmdh_peer
+import joblib
 import numpy as np
+import operon_peer
 import pandas as pd
-from common import five_splits, geometric_mean, read_tables, ridge, rmse, show, table_arguments
+from common import (
+    at_most,
+    five_splits,
+    geometric_mean,
+    read_tables,
+    ridge,
+    rmse,
+    show,
+    table_arguments,
+)
 from sklearn import datasets
-from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingRegressor
-from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from pymoo_gmdh import GMDHRegressor
+from pymoo_gmdh.formula.expression import leaves
+
+EXPLODED = 1.5  # a median RMSE this many times ridge's
 
 
 def small_tables(tables):
@@ -34,23 +46,6 @@ def small_tables(tables):
     return small
 
 
-def operon(n_rows, seed):
-    from pyoperon.sklearn import SymbolicRegressor
-
-    search = SymbolicRegressor(
-        objectives=["r2", "length"],
-        optimizer_iterations=5,
-        population_size=300,
-        max_length=50,
-        max_evaluations=int(2e5 / (0.13 + 0.0012 * n_rows)),
-        n_threads=1,
-        model_selection_criterion="bayesian_information_criterion",
-        random_state=seed,
-    )
-    scaled = make_pipeline(StandardScaler(), search)
-    return TransformedTargetRegressor(scaled, transformer=StandardScaler())
-
-
 def fit_estimator(model, X, y, X_test):
     start = time.process_time()
     model.fit(X, y)
@@ -63,12 +58,12 @@ def fit_gmdh(python, name, X, y, X_test):
     return gmdh_peer.run(python, name, scaler.transform(X), y, scaler.transform(X_test))
 
 
-def measure(tables, first_seed, gmdh_python):
+def measure(tables, first_seed, operon, gmdh_python=None, **options):
     for table, seed, X, X_test, y, y_test in five_splits(tables, first_seed):
-        ours = GMDHRegressor(random_state=seed)
+        ours = GMDHRegressor(random_state=seed, **options)
         methods = {
             "ours": partial(fit_estimator, ours),
-            "Operon": partial(fit_estimator, operon(len(y), seed)),
+            "Operon": partial(operon, seed=seed),
             "ridge": partial(fit_estimator, ridge()),
             "boosting": partial(fit_estimator, HistGradientBoostingRegressor(random_state=seed)),
         }
@@ -78,21 +73,22 @@ def measure(tables, first_seed, gmdh_python):
         for name, method in methods.items():
             predicted, row[f"{name} s"] = method(X, y, X_test)
             row[name] = np.nan_to_num(rmse(predicted, y_test), nan=np.inf)
-        yield row | {"neurons": ours.network_.n_neurons, "size": ours.network_.n_coefficients}
+        steps = ours.network_.printed.steps.values()
+        numbers = sum(isinstance(leaf, float) for step in steps for leaf in leaves(step))
+        yield row | {"symbols": ours.network_.n_symbols, "numbers": numbers}
 
 
 def summarise(runs):
     medians = runs.groupby("table").median()
-    methods = [
-        name for name in ("ours", "Operon", "ridge", "boosting", "Mia", "Ria") if name in runs
-    ]
-    show(medians[[*methods, "ours s", "Operon s", "neurons", "size"]])
-    for peer in methods[1:]:
-        ratios = medians["ours"] / medians[peer]
+    peers = [name for name in ("Operon", "ridge", "boosting", "Mia", "Ria") if name in runs]
+    show(medians[["ours", *peers, "ours s", "Operon s", "symbols", "numbers"]])
+    for peer in peers:
+        sound = medians[medians[peer] <= EXPLODED * medians["ridge"]]
+        ratios = sound["ours"] / sound[peer]
         print(
             f"RMSE / {peer}: geometric mean {geometric_mean(ratios):.3f}, lower on "
-            f"{(ratios < 1).sum()} of {len(ratios)}, worst table {ratios.max():.3f}, "
-            f"worst split {(runs['ours'] / runs[peer]).max():.3f}"
+            f"{(ratios < 1).sum()} of the {len(ratios)} tables where it doesn't explode, worst "
+            f"table {ratios.max():.3f}, worst split {(runs['ours'] / runs[peer]).max():.3f}"
         )
     times = medians["ours s"] / medians["Operon s"]
     total = runs["ours s"].sum() / runs["Operon s"].sum()
@@ -102,9 +98,18 @@ def summarise(runs):
 if __name__ == "__main__":
     parser = table_arguments(__doc__)
     parser.add_argument("--gmdh-python", help="a Python that has the gmdh package")
+    parser.add_argument("--cache", help="a folder that keeps Operon's results and times")
+    parser.add_argument("--parts", nargs="+", default=["default", "small", "short"])
     args = parser.parse_args()
-    full = read_tables(args.tables)
+    full, cached = read_tables(args.tables), joblib.Memory(args.cache, verbose=0).cache
+    long = cached(operon_peer.long)
+    short = partial(cached(operon_peer.short), max_length=16, max_symbols=16)
+    parts = {
+        "default": measure(full, args.first_seed, long, args.gmdh_python),
+        "small": measure(small_tables(full), args.first_seed, long),
+        "short": measure(at_most(full, 1000), args.first_seed, short, max_symbols=16),
+    }
     GMDHRegressor(effort=0.1).fit(*datasets.make_friedman1(50))  # compile before timing
     with threadpool_limits(1):
-        for tables in (full, small_tables(full)):
-            summarise(pd.DataFrame(measure(tables, args.first_seed, args.gmdh_python)))
+        for part in args.parts:
+            summarise(pd.DataFrame(parts[part]))

@@ -17,7 +17,7 @@ ALPHAS = np.logspace(-4, 4, 33)
 def table_arguments(description):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("tables", type=Path, help="folder of clean CSV files, target last")
-    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--first-seed", type=int, default=200)
     return parser
 
 
@@ -64,3 +64,11 @@ def least_time(work, repeats=3, clock=time.perf_counter):
 
 def show(table):
     print(table.to_string(float_format="{:.4g}".format), end="\n\n", flush=True)
+
+
+def at_most(tables, n_rows):
+    """The same tables, with larger ones cut to a fixed sample of rows."""
+    rows = {name: np.random.default_rng(0).permutation(len(y)) for name, (_, y) in tables.items()}
+    return {
+        name: (X[rows[name][:n_rows]], y[rows[name][:n_rows]]) for name, (X, y) in tables.items()
+    }

@@ -33,7 +33,7 @@ class _Cache(FunctionCache):
 
 def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     def decorate(function: Callable[..., Any]) -> Any:
-        compiled = njit(nogil=True, error_model="numpy", **options)(function)
+        compiled = njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError):  # there is nowhere to write, so each process compiles
             compiled._cache = _Cache(function)
         return compiled
@@ -41,10 +41,14 @@ def _compiler(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     return decorate
 
 
-kernel = _compiler()
+# Unless told, Numba would take the rules of whichever caller is compiled first.
+kernel = _compiler(fastmath=False)
 
 # May reorder sums and fuse multiply-adds, which lets loops vectorise. NaN and inf still propagate.
 vector_kernel = _compiler(fastmath={"reassoc", "contract"})
+
+# May fuse multiply-adds, but keeps the order of operations.
+fused_kernel = _compiler(fastmath={"contract"})
 
 # For helpers that only kernels call: each caller compiles them in, under its own rules.
 inlined = njit(inline="always")

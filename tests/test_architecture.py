@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -10,13 +11,15 @@ import pymoo_gmdh
 
 ROOT = Path(pymoo_gmdh.__file__).parent
 MAY_IMPORT = {
-    "network": set(),
+    "formula": set(),
     "problems": set(),
-    "eda": {"network"},
-    "robust": {"network"},
-    "estimator": {"network", "robust"},
-    "plots": {"network", "robust", "eda"},
-    "cli": {"network", "robust", "eda", "problems", "estimator", "plots"},
+    "short": {"formula"},
+    "network": {"formula"},
+    "eda": {"formula", "network"},
+    "robust": {"formula", "network"},
+    "estimator": {"formula", "short", "network", "robust"},
+    "plots": {"formula", "network", "robust", "eda"},
+    "cli": {"formula", "network", "robust", "eda", "problems", "estimator", "plots"},
 }
 
 
@@ -41,6 +44,21 @@ def test_imports_point_one_way(package):
     names = [name.split(".") for path in files for name in imports_in(path)]
     used = {parts[1] for parts in names if parts[0] == "pymoo_gmdh"} & set(MAY_IMPORT)
     assert used - {package} <= MAY_IMPORT.get(package, set())
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports inside functions count too."""
+    names = {
+        path: ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
+        for path in ROOT.rglob("*.py")
+    }
+    modules = {name.removesuffix(".__init__"): path for path, name in names.items()}
+    graph = {
+        module: {name if name in modules else name.rpartition(".")[0] for name in imports_in(path)}
+        for module, path in modules.items()
+    }
+    assert "pymoo_gmdh.formula.model" in graph["pymoo_gmdh.network.model"]
+    TopologicalSorter(graph).prepare()  # raises an error that lists the circle
 
 
 def test_a_network_needs_no_heavy_library():

@@ -69,10 +69,20 @@ def test_kernels_take_their_constants_from_files_that_the_cache_watches():
             if {*map(ast.unparse, function.decorator_list)} & {
                 "kernel",
                 "vector_kernel",
+                "fused_kernel",
                 "inlined",
             }:
                 read = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
                 assert not read & unwatched, f"{path.name}: {function.name}"
+
+
+def test_a_kernel_keeps_its_order_of_operations_whichever_kernel_compiles_it_first():
+    names = {}
+    source = "def exact(x): return (x + 1e30) - 1e30\ndef loose(x): return exact(x)"
+    exec(compile(source, "/no/such/folder/source.py", "exec"), names)
+    names["exact"] = compiled.kernel(names["exact"])
+    compiled.vector_kernel(names["loose"])(1.0)
+    assert "reassoc" not in "".join(names["exact"].inspect_llvm().values())
 
 
 def test_a_kernel_with_nowhere_to_be_cached_still_runs():

@@ -279,7 +279,7 @@ def test_merged_searches_give_the_front_of_their_union():
 def predictions(monitor=None, **options):
     X, y = curved()
     model = GMDHRegressor(effort=0.2, random_state=0, **options).fit(X, y, monitor=monitor)
-    return model.predict(1.1 * X).tolist()
+    return [network.predict(1.1 * X).tolist() for network in model.networks_]
 
 
 @pytest.fixture(scope="module")
@@ -288,10 +288,11 @@ def expected():
 
 
 def test_a_stopped_estimator_resumes_to_the_same_model(expected, tmp_path):
-    shares = []
-    assert predictions(lambda share: share > 0.3, checkpoint=tmp_path) != expected
-    assert predictions(shares.append, checkpoint=tmp_path) == expected
-    assert shares[0] >= 0.15  # the first search was not run again
+    unbroken, resumed = [], []
+    predictions(unbroken.append)
+    assert predictions(lambda share: share >= unbroken[-4], checkpoint=tmp_path) != expected
+    assert predictions(resumed.append, checkpoint=tmp_path) == expected
+    assert len(resumed) < len(unbroken) - 2  # the first search was not run again
 
 
 def test_fits_are_the_same_on_threads_and_in_threads(expected):

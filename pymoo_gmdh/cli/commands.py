@@ -24,6 +24,7 @@ PATH = click.Path(path_type=Path)
 POSITIVE = _Range(0, 10**6, min_open=True)
 SEED = click.IntRange(0, 2**32 - 1)
 FORMATS = ("text", "python", "c", "latex", "excel", "json")
+LOSSES = ("auto", "squared", "relative")
 
 
 def _together(*options: Callable) -> Callable:
@@ -53,7 +54,7 @@ search_options = _together(
     click.option("--overwrite", is_flag=True, help="Replace earlier results in that folder."),
     click.option("--seed", type=SEED, default=0, metavar="N", help="The random seed [0]."),
     click.option(
-        "--effort", type=POSITIVE, default=1, metavar="X", help="Try X times the networks [1]."
+        "--effort", type=POSITIVE, default=1, metavar="X", help="Try X times the models [1]."
     ),
     click.option(
         "--intervals/--no-intervals",
@@ -65,7 +66,7 @@ search_options = _together(
 model_options = _together(
     click.argument("model", type=PATH),
     click.option(
-        "--pick", metavar="ROW", help="Another model of the front: its number, or A to D."
+        "--pick", metavar="ROW", help="Another model of the front: short, its number, or A to D."
     ),
     click.option("--out", type=PATH, metavar="FILE", help="A file, in place of standard output."),
     click.option("--overwrite", is_flag=True, help="Replace that file if it exists."),
@@ -106,7 +107,19 @@ def main() -> None:
     "--noisy-inputs", is_flag=True, help="Future inputs carry this noise on top of the table's."
 )
 @search_options
-@click.option("--max-neurons", type=click.IntRange(1), metavar="N", help="Cap the formula's size.")
+@click.option(
+    "--loss",
+    type=click.Choice(LOSSES),
+    default="auto",
+    help="Count errors in the target's units, or relative to each value [whichever fits better].",
+)
+@click.option(
+    "--max-symbols",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Cap the formula's numbers and uses of inputs; 20 fit on one line.",
+)
+@click.option("--max-neurons", type=click.IntRange(1), metavar="N", help="Cap a network's size.")
 @click.option("--max-time", type=POSITIVE, metavar="SECONDS", help="Cap each search's time.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the outer folds on this Dask cluster.")
 @click.option("--checkpoint", type=PATH, metavar="DIR", help="Save searches here, and resume them.")
@@ -169,12 +182,13 @@ def export(model: Path, format: str, pick: str | None, out: Path | None, overwri
 
     MODEL is a model file, or the folder that fit wrote.
     """
-    from ..network.model_file import dumps
+    from ..network.model import dumps
+    from ..network.model_file import indented
     from .output import deliver, unused_path
     from .results import load_model
 
     network = load_model(model, pick)
-    content = dumps(network).decode() if format == "json" else network.export(format)
+    content = indented(dumps(network)).decode() if format == "json" else network.export(format)
     if isinstance(content, str):
         content = f"{content.rstrip()}\n".encode()
     elif out is None:  # a workbook is no use on a terminal

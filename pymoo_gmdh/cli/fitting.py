@@ -19,6 +19,7 @@ from ..files import write_atomically
 from ..parallel import Cluster
 from ..problems.clay import synthetic_clay
 from .console import COMMAND_LINE, INTERRUPTED, command_line, tell
+from .findings import describe
 from .folder import REPORT, RESULTS, ResultsFolder, make_writable
 from .noise import describe_noise, parse_noise
 from .progress import Watch, watching
@@ -47,6 +48,8 @@ class Request:
     group: str | None = None
     noise: Sequence[str] = ()
     noisy_inputs: bool = False
+    loss: str = "auto"
+    max_symbols: int | None = None
     max_neurons: int | None = None
     max_time: float | None = None
     scheduler: str | None = None
@@ -81,9 +84,10 @@ def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder
     settings = _settings(request)
     save_models(regressor, settings, folder.draft)
     title = f"{target} from {source}"
-    _save_report(regressor, data, title, settings, notes + caveats, folder.draft)
+    _save_report(regressor, data, title, settings, notes, caveats, folder.draft)
     saved = folder.publish(complete=not watch.stopped)
-    click.echo("\n\n".join([f"\n{summarise(regressor)}", *caveats, _next_steps(saved, request)]))
+    summary = summarise(describe(regressor, caveats).values())
+    click.echo(f"\n{summary}\n\n{_next_steps(saved, request)}")
     if watch.stopped:
         sys.exit(INTERRUPTED)
 
@@ -107,6 +111,8 @@ def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor
         noise or None,
         noisy_inputs=request.noisy_inputs,
         intervals=request.intervals,
+        loss=request.loss,
+        max_symbols=request.max_symbols,
         max_neurons=request.max_neurons,
         max_time=request.max_time,
         effort=request.effort,
@@ -142,7 +148,7 @@ def _search(regressor: GMDHRegressor, data: TrainingData, watch: Watch) -> list[
     if watch.stopped:
         cause = "Ctrl-C stopped the search, and this is the best front so far"
     if (held_out := regressor.held_out_) is None:
-        return [f"No error on unseen rows, and no intervals: {cause}."]
+        return [f"The models have no intervals: {cause}."]
     if held_out.n_folds > 1 and (copies := len(data.y) - len(held_out.rows)):
         return [f"Exact copies ({counted(copies, 'row')}) were merged with the rows they repeat."]
     return []
@@ -153,7 +159,7 @@ def _attach_units(regressor: GMDHRegressor, table: Table) -> None:
     used = (table.column(name) for name in (*columns.inputs, columns.target))
     units = {column.name: column.unit for column in used if column.unit}
     regressor.networks_ = [replace(network, units=units) for network in regressor.networks_]
-    regressor.network_ = replace(regressor.network_, units=units)
+    regressor.network_ = regressor.networks_[regressor.selected_]
 
 
 def _settings(request: Request) -> dict[str, str]:
@@ -172,11 +178,14 @@ def _save_report(
     title: str,
     settings: dict[str, str],
     notes: list[str],
+    caveats: list[str],
     folder: Path,
 ) -> None:
     from .report import render_report
 
-    page = render_report(regressor, data.X, data.y, title=title, settings=settings, notes=notes)
+    page = render_report(
+        regressor, data.X, data.y, title=title, settings=settings, notes=notes, caveats=caveats
+    )
     write_atomically(folder / REPORT, page.encode(errors="replace"))
 
 
@@ -185,5 +194,5 @@ def _next_steps(folder: Path, request: Request) -> str:
         f"Wrote {', '.join(RESULTS)} in {folder} (seed {request.seed}). Next:\n\n"
         f"  {command_line('predict', str(folder), 'TABLE')}\n"
         f"  {command_line('export', str(folder), '--format', 'excel')}\n"
-        f"  {command_line('export', str(folder), '--pick', 'D')}"
+        f"  {command_line('export', str(folder), '--pick', 'short')}"
     )

@@ -7,12 +7,13 @@ import msgspec
 from msgspec import Meta, Raw, Struct
 
 from ..errors import InputError
-from ..network import GMDHNetwork, model_file
+from ..network import GMDHNetwork
+from ..network.model import dumps, loads
 
 if TYPE_CHECKING:
     from ..estimator import GMDHRegressor
 
-VERSION = 1
+VERSION = 2
 
 
 class _Header(Struct):
@@ -25,29 +26,35 @@ class _File(_Header):
     recommended: int
     points: dict[str, int]
     models: list[Raw]
+    short: int | None = None  # since format 2
 
 
 def dump_front(regressor: "GMDHRegressor", settings: dict[str, str]) -> bytes:
     front = regressor.front_
     points = {point: row for row, at in enumerate(front["point"]) for point in at}
-    recommended = int(front["recommended"].idxmax())
-    models = [Raw(model_file.dumps(network)) for network in regressor.networks_]
-    file = _File("pymoo-gmdh front", VERSION, settings, recommended, points, models)
+    recommended, short = int(front["recommended"].argmax()), int(front["short"].argmax())
+    models = [Raw(dumps(network)) for network in regressor.networks_]
+    file = _File("pymoo-gmdh front", VERSION, settings, recommended, points, models, short)
     return msgspec.json.encode(file) + b"\n"
 
 
 def pick_from_front(path: Path, pick: str | None) -> GMDHNetwork:
-    """The model with this number or design point; by default, the recommended one."""
+    """The short formula, or the model with this number or design point; else the recommended."""
     try:
         file = _decode(path.read_text(encoding="utf-8-sig"))
-        networks = {row: model_file.loads(bytes(model)) for row, model in enumerate(file.models)}
+        networks = [loads(bytes(model)) for model in file.models]
     except ValueError as error:
         raise InputError(f"cannot open the front {path}: {error}") from None
-    rows = {str(row): row for row in networks} | file.points
-    row = file.recommended if pick is None else rows.get(pick.upper())
-    if row not in networks:
+    if pick is None:
+        return networks[file.recommended]
+    rows = {str(row): row for row in range(len(networks))} | file.points | {"SHORT": file.short}
+    choices = f"A, B, C, D or a number from 0 to {len(networks) - 1}"
+    if pick.upper() not in rows:
+        raise InputError(f"--pick is short, {choices}, not {pick!r}.")
+    if (row := rows[pick.upper()]) is None:
         raise InputError(
-            f"--pick is A, B, C, D or a number from 0 to {len(networks) - 1}, not {pick!r}."
+            f"{path} has no short formula, as an earlier release wrote it: "
+            f"run fit again, or pick {choices}."
         )
     return networks[row]
 
@@ -56,6 +63,10 @@ def _decode(text: str) -> _File:
     try:
         if msgspec.json.decode(text, type=_Header).version > VERSION:
             raise InputError("it is newer than this release reads; upgrade pymoo-gmdh")
-        return msgspec.json.decode(text, type=_File)
+        file = msgspec.json.decode(text, type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is damaged, or not a front file ({error})") from None
+    rows = {file.recommended, *file.points.values(), *[file.short] * (file.version > 1)}
+    if not rows <= set(range(len(file.models))):
+        raise InputError("it is damaged (a marked model is missing)")
+    return file

@@ -6,9 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
+from ..formula.dataset import Columns
+from ..formula.formula import Formula, variable
 from ..network import GMDHNetwork
-from ..network.dataset import Columns
 from .console import tell
 from .output import as_text, csv_bytes
 from .progress import compile_notice
@@ -31,6 +32,12 @@ def predict_table(network: GMDHNetwork, table: Table, level: float) -> bytes:
         tell(f"Left {blank} blank for a missing input ({table.place(~complete)}).")
     if (outside := np.flatnonzero(complete)[added["out_of_range"]]).size:
         tell(f"Flagged {counted(len(outside), 'row')} as out of range ({table.place(outside)}).")
+    if (beyond := _beyond_domain(network, inputs) & complete).any():
+        tell(
+            f"The formula's domain doesn't cover {counted(int(beyond.sum()), 'row')} "
+            f"({table.place(beyond)}): there the prediction is kept finite, and may differ from "
+            "the printed formula."
+        )
     if network.calibration is None:
         tell("This model has no intervals: it was fitted without held-out rows.")
     if renamed := [name for name in names[len(table.names) :] if name not in added]:
@@ -47,13 +54,25 @@ def predict_table(network: GMDHNetwork, table: Table, level: float) -> bytes:
 
 def _predictions(network: GMDHNetwork, inputs: Floats, level: float) -> dict[str, np.ndarray]:
     """The new columns, from the values of the used inputs alone."""
-    names = network.input_names
-    network = replace(network, columns=Columns(names), used_inputs=tuple(range(len(names))))
+    network = _on_used_inputs(network)
     added = {"prediction": network.predict(inputs)}
     if network.calibration is not None:
         ends = f"lower_{100 * level:g}", f"upper_{100 * level:g}"
         added |= zip(ends, network.predict_interval(inputs, level), strict=True)
     return added | {"out_of_range": network.out_of_range(inputs)}
+
+
+def _on_used_inputs(network: GMDHNetwork) -> GMDHNetwork:
+    """A model that predicts the same from a table without the columns that it doesn't use."""
+    places = {variable(j): variable(place) for place, j in enumerate(network.used_inputs)}
+    steps = network.computed.changed(lambda leaf: places.get(leaf, leaf), tidy=False).steps
+    computed = Formula(steps, range(len(places)))
+    return replace(network, columns=Columns(network.input_names), computed=computed)
+
+
+def _beyond_domain(network: GMDHNetwork, inputs: Floats) -> Bools:
+    low, high = (-np.inf, np.inf) if network.domain is None else network.domain
+    return np.logical_or.reduce((inputs < low) | (inputs > high), axis=1)
 
 
 def _unit_changes(network: GMDHNetwork, table: Table) -> Iterator[str]:

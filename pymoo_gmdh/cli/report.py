@@ -1,10 +1,12 @@
 """The report of a fit: one HTML page that needs no other file."""
 
 import base64
+import copy
 import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from importlib.resources import files
+from string import ascii_lowercase
 from typing import Any
 
 import jinja2
@@ -16,15 +18,26 @@ from matplotlib.figure import Figure
 
 from .. import plots
 from ..estimator import GMDHRegressor
+from ..formula.export import mathml
 from ..network import GMDHNetwork
 from ..plots import style
 from ..plots.errors import MOST_POINTS, SQUARE
 from ..robust.sensitivity import contributions
-from ..robust.uncertainty import Noise
+from .blocks import Grid, Prose, number
+from .findings import describe, is_noisy, marked_rows
 
 TEMPLATE = "report.html.jinja"
 SAMPLE_ROWS = MOST_POINTS  # of a larger table, on which the pictures and the shares are worked out
 NOISY_TABLES = 200
+SHARES = {"effect": "Share of the variation", "noise": "Share of the noise"}
+OBJECTIVES = {
+    "te": "TE",
+    "pe": "PE",
+    "mean_te": "Mean TE",
+    "mean_pe": "Mean PE",
+    "var_te": "Variance of TE",
+    "var_pe": "Variance of PE",
+}
 MOST_CURVES, CURVES_ACROSS = 18, 3
 CURVE_SIZE = 3.0, 2.7  # inches
 CURVE_GAPS = {"hspace": 0.15}  # so that a name is nearer to its own curve than to the one below
@@ -40,34 +53,36 @@ def render_report(
     title: str,
     settings: Mapping[str, str],
     notes: Sequence[str],
+    caveats: Sequence[str] = (),
 ) -> str:
-    """The page for the active model of a regressor that was fitted to X and y.
+    """The page for the recommended model of a regressor that was fitted to X and y.
 
-    `settings` are the labelled values that repeat the run; `notes` say what was read and left out.
+    `settings` are the labelled values that repeat the run; `notes` say what was read and left out,
+    and `caveats` what the error on unseen rows lacks.
     """
+    regressor = copy.copy(regressor).select(marked_rows(regressor)[0])
     network, n_rows = regressor.network_, len(X)
-    noise = None if Noise.of(regressor.noise, network.columns).exact else regressor.noise
+    noise = regressor.noise if is_noisy(regressor) else None
     rows = np.random.default_rng(0).choice(n_rows, min(n_rows, SAMPLE_ROWS), replace=False)
     X, y = X.iloc[rows], y.iloc[rows]
-    shares = contributions(network, X, noise)
+    shares = contributions(network, X, noise).iloc[list(network.used_inputs)]
+    shares = shares.sort_values("effect", ascending=False, kind="stable")
     with matplotlib.rc_context(SVG), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        pictures = _pictures(regressor, X, y, noise, shares)
+        figures = _model_figures(network, X, noise, shares) | _fit_figures(regressor, X, y, noise)
+        pictures = {name: _data_url(figure) for name, figure in figures.items()}
 
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["number"] = _number
-    template = environment.from_string(files(__package__).joinpath(TEMPLATE).read_text("utf-8"))
-    return template.render(
+    return _template().render(
         title=title,
         settings=settings,
         notes=notes,
-        regressor=regressor,
+        sections=describe(regressor, caveats),
+        held_out=regressor.held_out_,
         network=network,
-        named=lambda column: style.with_unit(network, column),
-        front=regressor.front_.to_dict("records"),
-        inputs=_inputs(network, shares).to_dict("index"),
+        target=style.with_unit(network, network.columns.target),
+        shares=_shares(network, shares),
+        objectives=_objectives(regressor, noise is not None),
+        letters=_letters(regressor),
         noisy=noise is not None,
         pictures=pictures,
         n_rows=n_rows,
@@ -76,48 +91,91 @@ def render_report(
     )
 
 
-def _inputs(network: GMDHNetwork, shares: pd.DataFrame) -> pd.DataFrame:
-    """The used inputs' shares and fitted ranges, the largest effect first."""
-    used = shares.iloc[list(network.used_inputs)]
-    used = used.assign(low=network.scale.low, high=network.scale.high)
-    return used.sort_values("effect", ascending=False, kind="stable")
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.filters["mathml"] = mathml.render
+    environment.tests["prose"] = lambda block: isinstance(block, Prose)
+    environment.tests["grid"] = lambda block: isinstance(block, Grid)
+    return environment.from_string(files(__package__).joinpath(TEMPLATE).read_text("utf-8"))
 
 
-def _pictures(
-    regressor: GMDHRegressor, X: pd.DataFrame, y: pd.Series, noise: Any, shares: pd.DataFrame
-) -> dict[str, str]:
-    """Each picture as the address of an image."""
+def _shares(network: GMDHNetwork, shares: pd.DataFrame) -> Grid:
+    rows = [
+        [style.with_unit(network, name), *(f"{share:.1%}" for share in own)]
+        for name, *own in shares.itertuples()
+    ]
+    return Grid("inputs", ["Input", *(SHARES[column] for column in shares)], rows)
+
+
+def _objectives(regressor: GMDHRegressor, noisy: bool) -> Grid:
+    """Without noise, the means are TE and PE again."""
+    shown = [name for name in OBJECTIVES if noisy or not name.startswith("mean")]
+    rows = [
+        [
+            str(row),
+            " ".join(model["point"]),
+            *(number(model[name]) for name in shown),
+            f"{model['structure']} ({model['neuron']})" if model["neurons"] else "no neurons",
+        ]
+        for row, model in enumerate(regressor.front_.to_dict("records"))
+    ]
+    headings = ["Model", "Point", *(OBJECTIVES[name] for name in shown), "Structure"]
+    return Grid("objectives", headings, rows, (0, 1, len(headings) - 1), regressor.selected_)
+
+
+def _letters(regressor: GMDHRegressor) -> dict[str, str]:
+    """The input for which each letter of a structure stands, if structures are in letters."""
+    if not any(network.layout and network.structure.isalpha() for network in regressor.networks_):
+        return {}
+    return dict(zip(ascii_lowercase, regressor.network_.columns.inputs, strict=False))
+
+
+def _model_figures(
+    network: GMDHNetwork, X: pd.DataFrame, noise: Any, shares: pd.DataFrame
+) -> dict[str, Any]:
+    """Those that show what the inputs do. A one-line formula needs no diagram."""
+    figures: dict[str, Any] = {}
+    listing = style.size_for_rows(len(network.used_inputs))
+    if network.layout:
+        figures["network"] = _draw(listing, plots.plot_network, network).figure
+    if network.used_inputs:
+        figures["contributions"] = _draw(listing, plots.plot_contributions, shares).figure
+        figures["responses"] = _responses(network, X, list(shares.index[:MOST_CURVES]), noise)
+    return figures
+
+
+def _fit_figures(
+    regressor: GMDHRegressor, X: pd.DataFrame, y: pd.Series, noise: Any
+) -> dict[str, Any]:
+    """Those that show the errors, the front and the search."""
     network, front, held_out = regressor.network_, regressor.front_, regressor.held_out_
     pairs = (held_out.measured, held_out.predicted) if held_out else (y, network.predict(X))
     target = style.with_unit(network, network.columns.target)
-    listing = style.size_for_rows(len(network.used_inputs))
     axes = {
         "predictions": _draw(SQUARE, plots.plot_predictions, *pairs, name=target),
-        "network": _draw(listing, plots.plot_network, network),
-        "contributions": _draw(listing, plots.plot_contributions, shares),
+        "symbols": _draw(style.SIZE, plots.plot_symbols, front, name=target),
         "front": _draw(style.SIZE, plots.plot_front, front),
         "variances": _draw(style.SIZE, plots.plot_variances, front),
         "objectives": _draw(style.SIZE, plots.plot_objectives, front),
-        "convergence": _draw(style.SIZE, plots.plot_convergence, regressor.history_),
     }
-    axes["convergence"].set(xlabel="Models refined", ylabel="Least mean PE so far")
+    if len(regressor.history_):
+        axes["convergence"] = _draw(style.SIZE, plots.plot_convergence, regressor.history_)
+        axes["convergence"].set(xlabel="Networks refined", ylabel="Least mean PE so far")
     if noise is not None:
-        compared = _design_points(regressor)
+        compared = _marked_models(regressor)
         size, plot = style.size_for_rows(len(compared)), plots.plot_error_distributions
         axes["errors"] = _draw(size, plot, compared, X, y, noise, n_samples=NOISY_TABLES)
-    figures: dict[str, Any] = {name: ax.figure for name, ax in axes.items()}
-    strongest = list(_inputs(network, shares).index[:MOST_CURVES])
-    figures["responses"] = _responses(network, X, strongest, noise)
-    return {name: _data_url(figure) for name, figure in figures.items()}
+    return {name: ax.figure for name, ax in axes.items()}
 
 
-def _design_points(regressor: GMDHRegressor) -> dict[str, GMDHNetwork]:
-    """The models that are a design point or the report's subject."""
+def _marked_models(regressor: GMDHRegressor) -> dict[str, GMDHNetwork]:
+    """The design points, the short formula and the recommended model."""
     labelled = {}
-    for row, points in enumerate(regressor.front_["point"]):
-        network = regressor.networks_[row]
-        if roles := [*points, *["this report"] * (network is regressor.network_)]:
-            labelled[f"{row} ({', '.join(roles)})"] = network
+    for row, model in enumerate(regressor.front_.to_dict("records")):
+        if roles := [*model["point"], *(role for role in ("short", "recommended") if model[role])]:
+            labelled[f"{row} ({', '.join(roles)})"] = regressor.networks_[row]
     return labelled
 
 
@@ -150,8 +208,3 @@ def _data_url(figure: Figure) -> str:
     image = io.BytesIO()
     figure.savefig(image, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()
-
-
-def _number(value: float) -> str:
-    """Four significant digits, and whole numbers in full up to a thousand million."""
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"

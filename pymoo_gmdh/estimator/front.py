@@ -1,4 +1,4 @@
-"""A front of refined networks, its design points, and the one to recommend."""
+"""A front of models, its design points, and the ones to recommend."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,106 +7,122 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints
+from ..formula.intervals import Calibration
+from ..formula.loss import Loss, RelativeLoss
 from ..network import GMDHNetwork
-from ..network.intervals import Calibration
-from ..robust.operators import repeats
 from ..robust.selection import compromise, error_points
-from .consensus import Consensus
-from .scoring import MERIT, NOISE_FREE, OBJECTIVES, SIZE, SUMMARY, Candidate
+from .choice import Choice, Judge
+from .finalists import Finalist
+from .scoring import Scorer, Scores
 
 if TYPE_CHECKING:
     import pandas as pd
 
-N_BEST, N_SIZES = 4, 8  # shortlisted for their merit, and as the best of their size
-DISSENT = 5.0  # weight of the distance from the consensus, which is far less noisy than the merit
-TIED = 0.5  # standard errors of the difference, within which two networks are tied
-ROUNDING = 1e-12  # so are two whose errors differ by this share of the target's variance
+ROUNDING = 1e-12  # a squared error below this share of the target's variance counts as none
 
 
-def shortlist(summaries: Floats) -> Ints:
-    """The rows worth a full refit: the best, the design points, and the best of several sizes."""
-    order = np.argsort(summaries[:, MERIT], kind="stable")
-    by_size = order[find_non_dominated(summaries[order][:, [SIZE, MERIT]])]
-    spaced = by_size[np.linspace(0, len(by_size) - 1, N_SIZES).round().astype(int)]
-    rows = np.array([*order[:N_BEST], *_points(summaries).values(), *spaced])
-    return rows[~repeats(rows)]
+def design_points(scores: Sequence[Scores]) -> dict[str, int]:
+    """The places of the paper's points A to D."""
+    errors, objectives = [(s.te, s.pe) for s in scores], [s.objectives for s in scores]
+    return {**error_points(np.array(errors)), "D": compromise(np.array(objectives))}
 
 
 @dataclass(frozen=True)
 class Front:
-    """Non-dominated networks, smallest first."""
+    """Non-dominated models, shortest first, with a choice among all and among the one-line ones."""
 
-    candidates: list[Candidate]
-    points: dict[str, int]  # A to D
-    best: int  # has the least expected error
-    recommended: int  # is the smallest that ties it
+    finalists: list[Finalist]
+    loss: Loss
+    overall: Choice
+    short: Choice
 
     @classmethod
-    def of(cls, candidates: Sequence[Candidate], consensus: Consensus, labels: Ints) -> "Front":
-        rounding = ROUNDING * candidates[0].fit.unit ** 2
-        summaries = np.array([candidate.summary for candidate in candidates])
-        told_apart = np.maximum(summaries[:, :MERIT], rounding ** np.array([1, 1, 2, 2, 1, 1, 0]))
-        rows = np.unique(told_apart, axis=0, return_index=True)[1]
-        rows = rows[find_non_dominated(told_apart[rows])]
-        rows = rows[np.lexsort((summaries[rows, MERIT], summaries[rows, SIZE]))]
-        kept, summaries = [candidates[row] for row in rows], summaries[rows]
-
-        expected = np.array([c.merit + DISSENT * consensus.dissent(c.network) for c in kept])
-        best = int(expected.argmin())
-        groups = np.unique(labels, return_inverse=True)[1]
-        gaps = np.array([np.bincount(groups, c.losses - kept[best].losses) for c in kept])
-        margin = TIED * gaps.std(axis=1) * np.sqrt(gaps.shape[1]) + rounding
-        tied = (expected <= expected[best] + margin) | (gaps.sum(axis=1) <= 0)
-        return cls(kept, _points(summaries), best, int(tied.argmax()))
+    def of(cls, finalists: Sequence[Finalist], scorer: Scorer, labels: Ints) -> "Front":
+        """The first of the `finalists` is the mean. A model that is worse than it is left out."""
+        mean, rounding = finalists[0], ROUNDING * scorer.weighted.variance
+        kept = _non_dominated([mean, *(f for f in finalists if f.merit < mean.merit)], rounding)
+        judge = Judge([finalist.scored for finalist in kept], labels, rounding)
+        is_short = np.array([finalist.network.is_short for finalist in kept])
+        overall = short = judge.choose(np.arange(len(kept)))
+        if not is_short[overall.chosen]:
+            short = judge.choose(np.flatnonzero(is_short))
+        return cls(kept, scorer.loss, overall, short)
 
     @property
     def networks(self) -> list[GMDHNetwork]:
-        return [candidate.network for candidate in self.candidates]
+        return [finalist.network for finalist in self.finalists]
 
     @property
-    def choice(self) -> Candidate:
-        return self.candidates[self.recommended]
+    def recommended(self) -> Finalist:
+        return self.finalists[self.overall.chosen]
 
-    def calibrated(self, calibration: Calibration) -> list[GMDHNetwork]:
-        """The networks with intervals: the recommended one's, widened for any with more error."""
+    @property
+    def best_short(self) -> Finalist:
+        return self.finalists[self.short.chosen]
+
+    def calibrated(self, recommended: Calibration, short: Calibration) -> list[GMDHNetwork]:
+        """The models with intervals. Those of these two are widened for any with more error."""
         networks = []
-        for candidate in self.candidates:
-            ratio = candidate.merit / self.choice.merit if self.choice.merit else 1.0
-            widened = replace(calibration, sizes=calibration.sizes * np.sqrt(max(ratio, 1.0)))
-            networks.append(replace(candidate.network, calibration=widened))
+        for finalist in self.finalists:
+            is_like_short = finalist.network.is_short and finalist is not self.recommended
+            like, own = (
+                (self.best_short, short) if is_like_short else (self.recommended, recommended)
+            )
+            ratio = finalist.merit / like.merit if like.merit else 1.0
+            widened = replace(own, sizes=own.sizes * np.sqrt(max(ratio, 1.0)))
+            networks.append(replace(finalist.network, calibration=widened))
         return networks
 
     def table(self) -> "pd.DataFrame":
         import pandas as pd
 
-        rows = range(len(self.candidates))
-        summaries = np.array([candidate.summary for candidate in self.candidates])
+        rows, networks = range(len(self.finalists)), self.networks
+        scores = pd.DataFrame([finalist.scored.scores for finalist in self.finalists])
+        errors = {"rmse": np.sqrt(scores.pop("error"))}
+        merits, _ = scores.pop("merit"), scores.pop("noisy_error")
+        if isinstance(self.loss, RelativeLoss):
+            errors["relative_error"] = np.sqrt(merits) / self.loss.typical
+        points = design_points([finalist.scored.scores for finalist in self.finalists])
         return pd.DataFrame(
             {
-                "structure": [network.structure for network in self.networks],
-                "neuron": [network.kinds[-1] for network in self.networks],
-                "neurons": [network.n_neurons for network in self.networks],
-                "coefficients": [network.n_coefficients for network in self.networks],
-                **dict(zip(SUMMARY[:SIZE], summaries.T, strict=False)),
-                "point": ["".join(p for p, at in self.points.items() if at == row) for row in rows],
-                "recommended": [row == self.recommended for row in rows],
+                **errors,
+                "symbols": [network.n_symbols for network in networks],
+                "structure": [network.structure for network in networks],
+                "neuron": [n.layout.kinds[-1] if n.layout else "none" for n in networks],
+                "neurons": [network.n_neurons for network in networks],
+                "coefficients": [network.n_coefficients for network in networks],
+                **scores,
+                "point": ["".join(p for p, at in points.items() if at == row) for row in rows],
+                "short": [row == self.short.chosen for row in rows],
+                "recommended": [row == self.overall.chosen for row in rows],
             }
         )
 
     def reason(self) -> str:
-        """Why the recommended network is recommended."""
-        basis = (
-            "the lowest cross-validated error, allowing for size and for how far it strays from "
-            "the other good models"
-        )
-        if self.recommended == self.best:
-            return f"Model {self.best} has {basis}; no smaller model is statistically tied with it."
-        return (
-            f"Model {self.recommended} is the smallest that is statistically tied with "
-            f"model {self.best}, which has {basis}."
+        """Why the recommended model is recommended."""
+        error = "relative error" if isinstance(self.loss, RelativeLoss) else "RMSE"
+        return self.overall.reason(error)
+
+    def tradeoff(self) -> "pd.DataFrame":
+        """The RMSEs of the model that would be chosen without the noise, and of the chosen one."""
+        import pandas as pd
+
+        both = self.finalists[self.overall.noise_ignored].scored, self.recommended.scored
+        return pd.DataFrame(
+            np.sqrt([(c.scores.pe * c.optimism, c.scores.noisy_error) for c in both]),
+            index=["noise ignored", "noise stated"],
+            columns=["RMSE as measured", "RMSE with noisy inputs"],
         )
 
 
-def _points(summaries: Floats) -> dict[str, int]:
-    return {**error_points(summaries[:, NOISE_FREE]), "D": compromise(summaries[:, OBJECTIVES])}
+def _non_dominated(finalists: Sequence[Finalist], rounding: float) -> list[Finalist]:
+    """Shortest first. Of those that differ only by rounding, the first is kept."""
+
+    def costs(finalist: Finalist) -> list[float]:
+        s = finalist.scored.scores
+        errors = np.maximum([s.merit, s.mean_te, s.mean_pe, s.te, s.pe], rounding)
+        return [finalist.network.n_symbols, *errors, *np.maximum([s.var_te, s.var_pe], rounding**2)]
+
+    distinct, rows = np.unique([costs(finalist) for finalist in finalists], True, axis=0)
+    return [finalists[row] for row in rows[np.sort(find_non_dominated(distinct))]]

@@ -3,20 +3,21 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from sklearn import config_context
 from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..network.intervals import Calibration
+from ..formula.intervals import Calibration
 from ..parallel import Cluster, Threads
 from ..robust.splits import Split, shuffled_folds
 from ..robust.uncertainty import Noise
+from .budget import Monitor
 from .design import design
 from .job import Job
 from .progress import Progress
-from .search import Monitor
 
 LEAST_ROWS = 13  # so that each fold leaves enough to design on
 N_FOLDS = 5
@@ -27,16 +28,18 @@ NOISY_ROWS = 10_000  # the held-out rows are drawn with noise until there are th
 
 @dataclass(frozen=True)
 class HeldOut:
-    """For each held-out row: its number, its weight, its target, and two models' predictions.
+    """For each held-out row: its number, its weight, its target, and three models' predictions.
 
-    `linear` is cross-validated ridge regression. `noisy` has the columns (prediction, target,
-    weight) for those rows with the stated noise on their inputs, and is empty if none is stated.
+    `predicted` is by the recommended model, `short` by the best one-line formula, and `linear` by
+    cross-validated ridge regression. `noisy` has the columns (predicted, short, target, weight) for
+    those rows with the stated noise on their inputs, and is empty if none is stated.
     """
 
     rows: Ints
     weights: Floats
     measured: Floats
     predicted: Floats
+    short: Floats
     linear: Floats
     noisy: Floats
     n_folds: int
@@ -46,18 +49,22 @@ class HeldOut:
         return _rmse(self.predicted, self.measured, self.weights)
 
     @property
+    def short_rmse(self) -> float:
+        return _rmse(self.short, self.measured, self.weights)
+
+    @property
     def linear_rmse(self) -> float:
         return _rmse(self.linear, self.measured, self.weights)
 
     @property
     def noisy_rmse(self) -> float | None:
-        return _rmse(*self.noisy.T) if len(self.noisy) else None
+        return _rmse(*self.noisy.T[[0, 2, 3]]) if len(self.noisy) else None
 
-    def calibration(self, noisy_inputs: bool) -> Calibration:
-        """Intervals for rows like the table's, or for rows with the stated noise added."""
-        if noisy_inputs:
-            return Calibration.of(self.noisy[:, 0], self.noisy[:, 1])
-        return Calibration.of(self.predicted, self.measured)
+    def calibrations(self, noisy_inputs: bool) -> list[Calibration]:
+        """The recommended and the short model's, for rows like the table's or with noise added."""
+        clean = self.predicted, self.short, self.measured
+        *predictions, measured = self.noisy.T[:3] if noisy_inputs else clean
+        return [Calibration.of(predicted, measured) for predicted in predictions]
 
 
 class CannotHoldOut(InputError):
@@ -99,34 +106,37 @@ def hold_out(
     if progress.stopped:
         return None
     rows = np.concatenate([check for _, check in splits])
-    predicted, linear, noisy = map(np.concatenate, zip(*folds, strict=True))
+    predicted, short, linear, noisy = map(np.concatenate, zip(*folds, strict=True))
     table = job.table
     return HeldOut(
         job.row_numbers[rows],
         table.weights[rows],
         table.y[rows],
         predicted,
+        short,
         linear,
         noisy,
         len(splits),
     )
 
 
-def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Floats, Floats, Floats]:
+def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Floats, ...]:
     (train, check), monitor = task
     inner, unseen = job.on(train), job.table.rows(check)
-    network = design(inner, monitor).front.choice.network
+    front = design(inner, monitor).front
+    models = front.recommended.network, front.best_short.network
     ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-4, 3, 15)))
     seen = inner.table.rows(slice(None, None, len(train) // 100_000 + 1))  # ample for a plane
-    ridge.fit(seen.X, seen.y, ridgecv__sample_weight=seen.weights)
+    with config_context(enable_metadata_routing=False):
+        ridge.fit(seen.X, seen.y, ridgecv__sample_weight=seen.weights)
 
-    noise, noisy = Noise.of(job.noise, unseen.columns), np.empty((0, 3))
+    noise, noisy = Noise.of(job.noise, unseen.columns), np.empty((0, 4))
     if not noise.exact:
         rng = np.random.default_rng([job.seed, check[0]])
         count = max(NOISY_ROWS // len(job.table), 1)
         copies = noise.copies(unseen, count, rng)
-        noisy = np.column_stack([network.predict(copies.X), copies.y, copies.weights])
-    return network.predict(unseen.X), ridge.predict(unseen.X), noisy
+        noisy = np.column_stack([*(m.predict(copies.X) for m in models), copies.y, copies.weights])
+    return *(model.predict(unseen.X) for model in (*models, ridge)), noisy
 
 
 def _rmse(predicted: Floats, measured: Floats, weights: Floats) -> float:

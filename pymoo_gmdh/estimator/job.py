@@ -9,7 +9,7 @@ from pymoo.core.algorithm import Algorithm
 
 from ..arrays import Ints
 from ..errors import InputError
-from ..network.dataset import Dataset
+from ..formula.dataset import Dataset
 from ..network.least_squares import TERMS
 from ..robust.splits import Split, restrict, shuffled_folds
 
@@ -17,6 +17,8 @@ LEAST_ROWS = 10
 LEAST_TRAINING_ROWS = TERMS["quadratic"]
 LEAST_DISTINCT_ROWS = 20  # with fewer, repeats are the table's nature, and are left apart
 N_FOLDS = 10
+LOSSES = "auto", "squared", "relative"
+NEURON_SYMBOLS = 9  # about the least that a neuron and its share of the inputs print in
 
 
 @dataclass(frozen=True)
@@ -30,12 +32,20 @@ class Job:
     seed: int
     noise: Any
     noisy_inputs: bool
+    loss: str
+    max_symbols: int | None
     max_neurons: int | None
     max_time: float | None
     effort: float
     algorithm: Algorithm | None
     n_jobs: int | None
     checkpoint: str | PathLike[str] | None
+
+    @property
+    def neuron_cap(self) -> int | None:
+        """The most neurons that `max_neurons` and `max_symbols` allow."""
+        by_symbols = self.max_symbols and max(self.max_symbols // NEURON_SYMBOLS, 1)
+        return min(filter(None, (self.max_neurons, by_symbols)), default=None)
 
     def on(self, rows: Ints) -> "Job":
         """The same job on some of the rows, whose weights then average 1."""

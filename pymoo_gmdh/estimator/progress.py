@@ -1,6 +1,6 @@
 """One progress figure, and one request to stop, for the several designs of a fit."""
 
-from .search import Monitor
+from .budget import Monitor
 
 
 class Progress:

@@ -12,17 +12,18 @@ from sklearn.utils import check_array, check_random_state, check_scalar, column_
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Bools, Data, Floats
+from ..errors import InputError
+from ..formula.dataset import Dataset
 from ..network import GMDHNetwork
-from ..network.dataset import Dataset
 from ..parallel import Cluster
 from ..robust import sensitivity
 from ..robust.splits import group_labels, make_splits
 from ..robust.uncertainty import Noise
+from .budget import Monitor
 from .design import design
 from .held_out import hold_out, outer_splits
-from .job import LEAST_ROWS, N_FOLDS, Job
+from .job import LEAST_ROWS, LOSSES, N_FOLDS, Job
 from .progress import Progress
-from .search import Monitor
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,18 +34,20 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
 
     >>> X = np.random.default_rng(0).random((60, 3))
     >>> model = GMDHRegressor(random_state=0).fit(X, 3 + 2 * X[:, 0] - X[:, 1])
-    >>> model.predict([[3, 3, 3]]).round(3)
-    array([6.])
+    >>> model.network_
+    <GMDHNetwork y = 3 + 2 * x0 - x1>
 
     Parameters:
 
     - `noise`: the uncertainty of the table's columns, in any form that `Uncertainty` lists. It
-      drives the objectives and the choice of model. None invents none.
+      drives the objectives, and decides among equally accurate models. None invents none.
     - `noisy_inputs`: fit for future inputs that carry this noise on top of the table's own.
     - `intervals`: repeat the whole search on outer folds, for `held_out_` and `predict_interval`.
     - `cv`: a number of folds, a scikit-learn splitter or a list of splits.
-    - `max_neurons`, `max_time`: caps on the network's size, and on each design's seconds.
-    - `effort`: multiplies the number of networks that are tried.
+    - `loss`: "squared" errors, "relative" ones, or "auto" to choose by likelihood.
+    - `max_symbols`: keep only models that print in this many numbers and uses of inputs.
+    - `max_neurons`, `max_time`: caps on a network's size, and on each design's seconds.
+    - `effort`: multiplies the number of formulas and networks that are tried.
     - `algorithm`: a pymoo algorithm for the search over neuron-wise fits.
     - `n_jobs`, `cluster`: threads, and a Dask `Cluster` for the outer folds.
     - `checkpoint`: a folder in which searches are saved, and from which they resume.
@@ -56,7 +59,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
     - `front_`, `networks_`: the non-dominated models as a DataFrame, and as networks. The
       front's errors guided the search, so they are optimistic.
     - `reason_`: why the recommended model is recommended.
-    - `held_out_`: with `intervals`, its `rmse`, `linear_rmse` and `noisy_rmse` on unseen rows.
+    - `loss_`: the loss that was used, "squared" or "relative".
+    - `held_out_`: with `intervals`, the `rmse`, `short_rmse`, `linear_rmse` and `noisy_rmse` on
+      unseen rows.
     - `tradeoff_`: with `noise`, what stating it cost and gained.
     - `history_`: the mean PE of each refined network, in the order of evaluation.
     """
@@ -68,6 +73,8 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         noisy_inputs: bool = False,
         intervals: bool = False,
         cv: Any = N_FOLDS,
+        loss: str = "auto",
+        max_symbols: int | None = None,
         max_neurons: int | None = None,
         max_time: float | None = None,
         effort: float = 1.0,
@@ -81,6 +88,8 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         self.noisy_inputs = noisy_inputs
         self.intervals = intervals
         self.cv = cv
+        self.loss = loss
+        self.max_symbols = max_symbols
         self.max_neurons = max_neurons
         self.max_time = max_time
         self.effort = effort
@@ -101,36 +110,37 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         """Design a front and pick a model. Rows of one group never sit on both sides of a split.
 
         `monitor` is called with the share of the work done. If it returns True, the fit ends
-        with the best front so far, and without `held_out_`, intervals or `tradeoff_`.
+        with the best front so far, and without `held_out_` or intervals.
         """
         job = self._job(X, y, sample_weight, groups)
-        outer = outer_splits(job, not isinstance(self.cv, Integral)) if self.intervals else []
-        progress = Progress(monitor, n_parts=1 + (job.noise is not None) + len(outer))
+        outer = (
+            outer_splits(job, not isinstance(self.cv, Integral | None)) if self.intervals else []
+        )
+        progress = Progress(monitor, n_parts=1 + len(outer))
         found = design(job, progress.part())
         front = found.front
 
-        self.tradeoff_ = self.held_out_ = None
-        if job.noise is not None and not progress.stopped:
-            compared = found.tradeoff(job, progress.part())
-            self.tradeoff_ = None if progress.stopped else compared
+        self.tradeoff_ = None if job.noise is None else front.tradeoff()
+        self.held_out_ = None
         if outer and not progress.stopped:
             self.held_out_ = hold_out(job, outer, self.cluster, progress)
         progress.finish()
 
         self.networks_ = front.networks
         if self.held_out_ is not None:
-            self.networks_ = front.calibrated(self.held_out_.calibration(self.noisy_inputs))
+            self.networks_ = front.calibrated(*self.held_out_.calibrations(self.noisy_inputs))
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
-        return self.select(front.recommended)
+        self.loss_ = front.loss.name
+        return self.select(front.overall.chosen)
 
     def select(self, model: int | str) -> "GMDHRegressor":
-        """Make a row of `front_`, or the design point "A", "B", "C" or "D", the active network."""
+        """Make a model active: a row of `front_`, "short", or a design point from "A" to "D"."""
         check_is_fitted(self, "networks_")
         rows = {point: row for row, points in enumerate(self.front_["point"]) for point in points}
-        row = rows.get(model, model)
+        row = (rows | {"short": self.front_["short"].argmax()}).get(model, model)
         if not isinstance(row, Integral) or not 0 <= int(row) < len(self.networks_):
-            raise ValueError(
-                f"model must be A, B, C, D or a row from 0 to {len(self.networks_) - 1}, "
+            raise InputError(
+                f"model must be short, A, B, C, D or a row from 0 to {len(self.networks_) - 1}, "
                 f"not {model!r}"
             )
         self.selected_ = int(row)
@@ -174,11 +184,17 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         X = self._inputs(X, reset=True)
         if y is None:
             raise ValueError("GMDHRegressor requires y to be passed, but the target y is None")
-        if not hasattr(y, "iloc"):
+        if not hasattr(y, "to_numpy"):  # a Series or a frame keeps its name
             y = column_or_1d(check_array(y, ensure_2d=False, ensure_all_finite=False), warn=True)
         table = Dataset.of(X, y, sample_weight)
         table.require_rows(LEAST_ROWS, "designing a network")
+        table.require_moderate_sizes()
         check_scalar(self.effort, "effort", Real, min_val=0, include_boundaries="neither")
+        if self.loss not in LOSSES:
+            raise InputError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}")
+        for name in "max_symbols", "max_neurons":
+            if (limit := getattr(self, name)) is not None:
+                check_scalar(limit, name, Integral, min_val=1)
         if self.max_time is not None:
             check_scalar(self.max_time, "max_time", Real, min_val=0, include_boundaries="neither")
         if not isinstance(self.algorithm, Algorithm | None):
@@ -188,7 +204,7 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         if self.checkpoint is not None and not isinstance(self.random_state, Integral):
             raise ValueError("checkpoint needs a whole number as random_state, to resume with")
         seed = int(check_random_state(self.random_state).randint(2**31))
-        splits = make_splits(table, self.cv, groups, seed)
+        splits = make_splits(table, N_FOLDS if self.cv is None else self.cv, groups, seed)
         shared = {name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)}
         job = Job(
             table, np.arange(len(table)), group_labels(groups, len(table)), splits, seed, **shared

@@ -37,7 +37,7 @@ class Batch:
 
 
 def links_of(tree: Tree) -> Ints:
-    """Each neuron's two sources, as `GMDHNetwork.links` holds them and as a batch orders them."""
+    """Each neuron's two sources, as `Layout.links` holds them and as a batch orders them."""
     used = inputs_of(tree)
     steps, _ = _list_neurons(np.array([to_genome(tree, max(depth(tree), 1))]), used[-1] + 1, 0)
     return np.searchsorted([*used, *range(used[-1] + 1, used[-1] + 1 + len(steps))], steps[:, :2])

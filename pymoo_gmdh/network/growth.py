@@ -7,8 +7,8 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..compiled import vector_kernel
+from ..formula.dataset import Dataset
 from ..memory import require_memory
-from .dataset import Dataset
 from .kernels import NEGLIGIBLE, run_and_bound, run_neuron
 from .least_squares import fit_neuron
 from .structure import MAX_LAYERS

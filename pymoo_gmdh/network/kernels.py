@@ -1,4 +1,4 @@
-"""Kernels that run neurons over rows.
+"""Kernels that fit and run many networks at once: the fast path of the search for a structure.
 
 `steps` (neurons, 4) lists, in running order, each neuron's two source slots, its own slot and its
 number of terms. A slot is a row of `values`, whose first rows hold the standardised inputs.
@@ -61,27 +61,6 @@ def fit_neurons(
         u, v = values[steps[k, 0]], values[steps[k, 1]]
         fit_neuron(u, v, y, weights, steps[k, 3], scratch, neurons[k])
         run_and_bound(values, steps, neurons, k, len(y), bounded)
-
-
-@kernel
-def run_network(inputs: Floats, steps: Ints, neurons: Floats, outputs: Floats) -> None:
-    """Set outputs (m, rows) to the last m neurons' values for inputs (inputs, rows).
-
-    Nothing is reordered or fused here, so an export that keeps the order gives the same bits.
-    """
-    n_inputs, n_rows = inputs.shape
-    values = np.empty((n_inputs + len(steps), BLOCK))
-    for start in range(0, n_rows, BLOCK):
-        count = min(BLOCK, n_rows - start)
-        for j in range(n_inputs):
-            for i in range(count):
-                values[j, i] = inputs[j, np.uintp(start + i)]
-        for k in range(len(steps)):
-            run_neuron(values, steps, neurons, k, count)
-        for j in range(len(outputs)):
-            slot = len(values) - len(outputs) + j
-            for i in range(count):
-                outputs[j, np.uintp(start + i)] = values[slot, i]
 
 
 @inlined

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Bools, Floats
 from ..compiled import inlined, kernel, vector_kernel
+from ..formula.descent import cholesky_solve
 
 TERMS = {"linear": 3, "bilinear": 4, "quadratic": 6}
 
@@ -19,36 +20,6 @@ def count_terms(neuron: str) -> int:
     if neuron not in TERMS:
         raise ValueError(f"neuron must be one of {', '.join(TERMS)}, not {neuron!r}")
     return TERMS[neuron]
-
-
-@kernel
-def cholesky_solve(system: Floats, n: int, solution: Floats) -> float:
-    """Solve G x = b, and return the least pivot as a share of its diagonal entry.
-
-    G's lower triangle is system[:n, :n] and b is system[-1, :n]; both are overwritten.
-    """
-    least = 1.0
-    last = len(system) - 1
-    for j in range(n):
-        pivot = system[j, j]
-        for k in range(j):
-            pivot -= system[j, k] * system[j, k]
-        if not pivot > 0.0:
-            return 0.0
-        least = min(least, pivot / system[j, j])
-        system[j, j] = inverse = 1.0 / np.sqrt(pivot)
-        for i in range(j + 1, n + 1):
-            row = i if i < n else last
-            total = system[row, j]
-            for k in range(j):
-                total -= system[row, k] * system[j, k]
-            system[row, j] = total * inverse
-    for j in range(n - 1, -1, -1):
-        total = system[last, j]
-        for k in range(j + 1, n):
-            total -= system[k, j] * solution[k]
-        solution[j] = total * system[j, j]
-    return least
 
 
 @vector_kernel

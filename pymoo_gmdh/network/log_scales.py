@@ -7,7 +7,7 @@ of units or of zero therefore changes no prediction.
 import numpy as np
 
 from ..arrays import Floats
-from .dataset import Dataset
+from ..formula.dataset import Dataset
 
 SKEWED = 0.5  # skewness from which a logarithm is worth trying
 LEAST_LEVELS = 5  # a quadratic already fits a column with few different values

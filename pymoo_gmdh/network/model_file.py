@@ -1,145 +1,132 @@
 """The model file: versioned JSON, checked in full when it is read."""
 
-from dataclasses import fields
-from os import PathLike
-from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
+from ..arrays import Floats
 from ..errors import InputError
-from ..files import write_atomically
-from .dataset import Columns
-from .intervals import Calibration
-from .least_squares import TERMS
-from .model import GMDHNetwork
-from .scale import Scale
-from .structure import MAX_LAYERS
+from ..formula import postfix
+from ..formula.dataset import Columns
+from ..formula.domain import unguarded
+from ..formula.formula import OUTPUT, Formula
+from ..formula.model import Model
+from . import format_1
+from .file_parts import Header, Index, Intervals, Kind, check_inputs, check_links, require
+from .layout import Layout
 
 FORMAT = "pymoo-gmdh model"
-VERSION = 1
+VERSION = 2
 
-# JSON has no NaN or infinity. A null stands for these, which mean "no bound" and "no logarithm".
-_NULLS = {"floor": -np.inf, "ceiling": np.inf, "origin": np.nan}
-
-_Index = Annotated[int, Meta(ge=0)]
-_Numbers = Annotated[list[float], Meta(min_length=1)]
+_Range = tuple[float, float]
 
 
-class _Header(Struct, forbid_unknown_fields=False):
-    format: str
-    version: Annotated[int, Meta(ge=1)]
+class _Input(Struct, forbid_unknown_fields=True):
+    column: Index
+    range: _Range
+    domain: _Range | None
 
 
-class _Scaled(Struct, forbid_unknown_fields=True):
-    low: float
-    high: float
-    floor: float | None
-    ceiling: float | None
-    origin: float | None
-    centre: float
-    spread: Annotated[float, Meta(gt=0)]
+class _Neurons(Struct, forbid_unknown_fields=True):
+    links: Annotated[tuple[tuple[Index, Index], ...], Meta(min_length=1)]
+    kinds: tuple[Kind, ...]
+    origins: tuple[float | None, ...]
+    bounded: bool
 
 
-class _Input(_Scaled):
-    column: _Index
-    slope: float
-
-
-class _Neuron(Struct, forbid_unknown_fields=True):
-    kind: Literal["linear", "bilinear", "quadratic"]
-    sources: tuple[_Index, _Index]
-    coefficients: _Numbers
-    floor: float | None
-    ceiling: float | None
-
-
-class _Intervals(Struct, forbid_unknown_fields=True):
-    knots: _Numbers
-    sizes: _Numbers
-    scores: _Numbers
-
-
-class _File(_Header, forbid_unknown_fields=True):
+class _File(Header, forbid_unknown_fields=True):
     columns: Columns
     units: dict[str, str]
-    inputs: Annotated[list[_Input], Meta(min_length=1)]
-    target: _Scaled
-    neurons: Annotated[list[_Neuron], Meta(min_length=1)]
-    intervals: _Intervals | None
+    inputs: list[_Input]
+    target_range: _Range
+    never_negative: bool
+    coefficients: Index
+    formula: dict[str, str]
+    guarded: dict[str, str] | None  # for a formula with a domain
+    neurons: _Neurons | None  # for any other
+    intervals: Intervals | None
 
-
-def save(network: GMDHNetwork, path: str | PathLike[str]) -> None:
-    write_atomically(path, msgspec.json.format(dumps(network)) + b"\n")
-
-
-def load(path: str | PathLike[str]) -> GMDHNetwork:
-    try:
-        return loads(Path(path).read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise InputError(f"cannot open the model {path}: {error}") from None
-
-
-def dumps(network: GMDHNetwork) -> bytes:
-    """The network as compact JSON."""
-    calibration = network.calibration
-    inputs = [
-        _Input(**_entry(network.scale, j), column=column, slope=float(network.slopes[j]))
-        for j, column in enumerate(network.used_inputs)
-    ]
-    neurons = [
-        _Neuron(kind, tuple(sources), values[: TERMS[kind]], *values[6:])  # type: ignore[arg-type]
-        for kind, sources, values in zip(
-            network.kinds, network.links.tolist(), network.neurons.tolist(), strict=True
+    def opened(self) -> tuple[Model, Layout | None]:
+        used = [entry.column for entry in self.inputs]
+        check_inputs(self.columns, used)
+        try:
+            printed = postfix.read(self.formula, used)
+            computed = postfix.read(self.guarded, used) if self.guarded else printed
+        except InputError as error:
+            raise InputError(f"it is damaged ({error})") from None
+        ranges = np.reshape([entry.range for entry in self.inputs], (-1, 2)).T
+        every_range = [self.target_range, *(entry.range for entry in self.inputs)]
+        require(all(low <= high for low, high in every_range), "a range ends below its start")
+        model = Model(
+            columns=self.columns,
+            printed=printed,
+            computed=computed,
+            ranges=ranges,
+            target_range=self.target_range,
+            coefficients=self.coefficients,
+            domain=None if self.neurons else self._domain(printed, computed, ranges),
+            never_negative=self.never_negative,
+            units=self.units,
+            calibration=self.intervals.calibration() if self.intervals else None,
         )
-    ]
+        return model, self._layout(self.neurons, used) if self.neurons else None
+
+    def _domain(self, printed: Formula, computed: Formula, ranges: Floats) -> Floats:
+        ends = [entry.domain for entry in self.inputs if entry.domain]
+        is_whole = len(ends) == len(self.inputs) and len(self.formula) == 1 and bool(self.guarded)
+        require(is_whole, "a formula without neurons needs one line, a domain and guards")
+        require(unguarded(computed) == printed.steps[OUTPUT], "its two formulas differ")
+        low, high = domain = np.reshape(ends, (-1, 2)).T
+        require(all(low <= ranges[0]) and all(ranges[1] <= high), "a range exceeds its domain")
+        return domain
+
+    def _layout(self, neurons: _Neurons, used: list[int]) -> Layout:
+        layout = Layout(tuple(used), *msgspec.structs.astuple(neurons))
+        is_whole = len(layout.kinds) == len(layout.links) and len(layout.origins) == len(used) + 1
+        require(is_whole and not self.guarded, "its neurons don't match its inputs")
+        check_links(layout)
+        return layout
+
+
+def encode(model: Model, layout: Layout | None) -> bytes:
+    """Compact JSON."""
+    domains = [None] * len(model.used_inputs) if model.domain is None else model.domain.T.tolist()
+    inputs = zip(model.used_inputs, model.ranges.T.tolist(), domains, strict=True)
     file = _File(
         format=FORMAT,
         version=VERSION,
-        columns=network.columns,
-        units=dict(network.units),
-        inputs=inputs,
-        target=_Scaled(**_entry(network.target_scale, 0)),
-        neurons=neurons,
-        intervals=_Intervals(*(v.tolist() for v in vars(calibration).values()))
-        if calibration
-        else None,
+        columns=model.columns,
+        units=dict(model.units),
+        inputs=[_Input(*entry) for entry in inputs],
+        target_range=model.target_range,
+        never_negative=model.never_negative,
+        coefficients=model.coefficients,
+        formula=postfix.write(model.printed),
+        guarded=None if model.domain is None else postfix.write(model.computed),
+        neurons=msgspec.convert(layout, _Neurons, from_attributes=True) if layout else None,
+        intervals=Intervals.of(model.calibration) if model.calibration else None,
     )
     return msgspec.json.encode(file)
 
 
-def loads(text: str | bytes) -> GMDHNetwork:
-    """The network in this JSON; a `ValueError` says what is wrong with it."""
+def indented(content: bytes) -> bytes:
+    return msgspec.json.format(content) + b"\n"
+
+
+def decode(content: str | bytes) -> tuple[Model, Layout | None]:
+    """The model in this JSON, of any format so far. An `InputError` says what is wrong with it."""
     try:
-        _check_header(msgspec.json.decode(text, type=_Header))
-        file = msgspec.json.decode(text, type=_File)
+        header = msgspec.json.decode(content, type=Header)
+        _check_header(header)
+        kind = format_1.File if header.version == 1 else _File
+        return msgspec.json.decode(content, type=kind).opened()  # type: ignore[attr-defined]
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is damaged, or not a model file ({error})") from None
-    if fault := _find_fault(file):
-        raise InputError(f"it is damaged ({fault})")
-    neurons = np.zeros((len(file.neurons), 8))
-    for row, neuron in zip(neurons, file.neurons, strict=True):
-        row[: len(neuron.coefficients)] = neuron.coefficients
-        row[6:] = _number(neuron, "floor"), _number(neuron, "ceiling")
-    return GMDHNetwork(
-        columns=file.columns,
-        used_inputs=tuple(entry.column for entry in file.inputs),
-        scale=_scale(file.inputs),
-        target_scale=_scale([file.target]),
-        links=np.array([neuron.sources for neuron in file.neurons]),
-        kinds=tuple(neuron.kind for neuron in file.neurons),
-        neurons=neurons,
-        slopes=np.array([entry.slope for entry in file.inputs]),
-        units=file.units,
-        calibration=Calibration(*map(np.array, msgspec.structs.astuple(file.intervals)))
-        if file.intervals
-        else None,
-    )
 
 
-def _check_header(header: _Header) -> None:
+def _check_header(header: Header) -> None:
     if header.format != FORMAT:
         raise InputError(f"its format is {header.format!r}, not {FORMAT!r}")
     if header.version > VERSION:
@@ -147,40 +134,3 @@ def _check_header(header: _Header) -> None:
             f"it has format version {header.version}, newer than this release reads "
             f"({VERSION}); upgrade pymoo-gmdh"
         )
-
-
-def _find_fault(file: _File) -> str | None:
-    """What the types can't say. The kernels check no index, so every one is checked here."""
-    names, used = file.columns.inputs, [entry.column for entry in file.inputs]
-    if len(set(names)) < len(names) or used != sorted(set(used)) or used[-1] >= len(names):
-        return "its inputs don't match its columns"
-    depths = [0] * len(used)
-    for number, neuron in enumerate(file.neurons, start=1):
-        if max(neuron.sources) >= len(depths):
-            return f"neuron {number} reads a source that does not come before it"
-        if len(neuron.coefficients) != TERMS[neuron.kind]:
-            return f"neuron {number} is {neuron.kind}, so needs {TERMS[neuron.kind]} coefficients"
-        depths.append(1 + max(depths[source] for source in neuron.sources))
-    if max(depths) > MAX_LAYERS:
-        return f"it is deeper than {MAX_LAYERS} layers"
-    for entry in [*file.inputs, *file.neurons]:
-        if _number(entry, "floor") > _number(entry, "ceiling"):
-            return "a floor is above its ceiling"
-    if any(_number(entry, "origin") > _number(entry, "floor") for entry in file.inputs):
-        return "a logarithm's origin is above its input's floor"
-    if file.intervals and len(file.intervals.knots) != len(file.intervals.sizes):
-        return "its intervals need one size for each knot"
-    return None
-
-
-def _entry(scale: Scale, j: int) -> dict[str, Any]:
-    return {name: float(values[j]) for name, values in vars(scale).items()}
-
-
-def _number(entry: object, name: str) -> float:
-    value = getattr(entry, name)
-    return _NULLS[name] if value is None else value
-
-
-def _scale(entries: list[_Input] | list[_Scaled]) -> Scale:
-    return Scale(*(np.array([_number(e, field.name) for e in entries]) for field in fields(Scale)))

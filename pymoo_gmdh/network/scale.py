@@ -1,13 +1,11 @@
 """From the user's units to the standardised values that neurons work on, and back."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats
 from ..compiled import kernel, vector_kernel
-from ..errors import InputError
 
 MARGIN = 0.05  # bounds lie this share of the seen range beyond it, so near misses stay smooth
 
@@ -43,19 +41,6 @@ class Scale:
             floor, ceiling = _from_log(floor, origin), _from_log(ceiling, origin)
         return cls(low, high, floor, ceiling, origin, centre, spread)
 
-    def unbounded(self) -> "Scale":
-        """The same scale, holding no value to a range."""
-        infinite = np.full(len(self.centre), np.inf)
-        return replace(self, floor=-infinite, ceiling=infinite)
-
-    def check_logarithms(self, columns: Floats, names: Sequence[str]) -> None:
-        """Refuse columns that reach a logarithm's origin."""
-        for j in np.flatnonzero(columns.min(axis=1) <= self.origin).tolist():
-            raise InputError(
-                f"the network takes the logarithm of {names[j]!r}, "
-                f"whose values must exceed {self.origin[j]:.6g}"
-            )
-
     def encode(self, columns: Floats) -> tuple[Floats, Floats]:
         """Standardised values, and how far each raw one overshoots its bounds: (columns, rows)."""
         held = np.minimum(columns, self.ceiling[:, None], order="C")
@@ -65,10 +50,6 @@ class Scale:
         standard -= self.centre[:, None]
         standard /= self.spread[:, None]
         return standard, overshoot
-
-    def decode(self, standard: Floats) -> Floats:
-        """Standardised values (columns, rows) in the user's units."""
-        return _from_log(self.centre[:, None] + self.spread[:, None] * standard, self.origin)
 
 
 @vector_kernel

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Bools, Floats, Ints
-from .dataset import Dataset
+from ..formula.dataset import Dataset
 from .kernels import fit_neurons
 from .least_squares import ridge_slopes
 from .scale import Scale
@@ -17,7 +17,7 @@ class TrainingSet:
     """Standardised `inputs` (columns, rows) and `target`, with `weights` that sum to one.
 
     `used` picks the columns. `origins` puts columns on a log scale (see `Scale`): it has an
-    entry for each of the table's inputs, then one for the target.
+    entry for each of those, then one for the target.
     """
 
     def __init__(
@@ -31,10 +31,10 @@ class TrainingSet:
             data = data.rows(np.flatnonzero(data.weights))
         self.data, self.bounded = data, bounded
         self.used = list(range(data.X.shape[1]) if used is None else used)
-        self.origins = np.full(data.X.shape[1] + 1, np.nan) if origins is None else origins
+        self.origins = np.full(len(self.used) + 1, np.nan) if origins is None else origins
         self.weights = data.weights / data.weights.sum()
         columns = np.ascontiguousarray(data.X.T[self.used])
-        self.scale = Scale.of(columns, self.weights, bounded, self.origins[self.used])
+        self.scale = Scale.of(columns, self.weights, bounded, self.origins[:-1])
         self.target_scale = Scale.of(data.y[None], self.weights, False, self.origins[-1:])
         self.inputs = self.scale.encode(columns)[0]
         self.target = self.target_scale.encode(data.y[None])[0][0]
@@ -44,12 +44,16 @@ class TrainingSet:
         narrow = copy(self)
         vars(narrow).pop("_linear_moments", None)
         narrow.used, narrow.inputs = [self.used[j] for j in places], self.inputs[places]
+        narrow.origins = self.origins[[*places, -1]]
         narrow.scale = Scale(*np.array([*vars(self.scale).values()])[:, places])
         return narrow
 
-    def fit(self, steps: Ints, n_slots: int) -> Floats:
-        """Coefficients and bounds (neurons, 8), fitted one neuron after another."""
-        values = np.empty((n_slots, len(self.target)))
+    def fit(self, steps: Ints, n_slots: int, values: Floats | None = None) -> Floats:
+        """Coefficients and bounds (neurons, 8), fitted one neuron after another.
+
+        `values` (slots, rows) receives the inputs' and the neurons' values.
+        """
+        values = np.empty((n_slots, len(self.target))) if values is None else values
         values[: len(self.inputs)] = self.inputs
         neurons = np.zeros((len(steps), 8))
         fit_neurons(values, self.target, self.weights, steps, self.bounded, neurons)

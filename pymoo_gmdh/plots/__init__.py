@@ -7,7 +7,7 @@ from .blocks import plot_building_blocks, plot_linkage
 from .convergence import plot_convergence
 from .diagram import plot_network
 from .errors import plot_error_distributions, plot_predictions
-from .fronts import plot_front, plot_objectives, plot_variances
+from .fronts import plot_front, plot_objectives, plot_symbols, plot_variances
 from .inputs import plot_contributions, plot_response
 from .table import front_table
 
@@ -23,5 +23,6 @@ __all__ = [
     "plot_objectives",
     "plot_predictions",
     "plot_response",
+    "plot_symbols",
     "plot_variances",
 ]

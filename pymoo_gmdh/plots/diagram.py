@@ -6,19 +6,45 @@ from matplotlib.collections import LineCollection
 from scipy.optimize import isotonic_regression
 
 from ..network import GMDHNetwork
+from ..network.layout import Layout
 from . import style
 
 FILLS = {"linear": "#e4e4e4", "bilinear": "#f9e2b0", "quadratic": "#bfe0f5"}
 NEURON_AREA = 400  # square points: room for "n31", and less than a row's height
 
-Layer = dict[int, float]  # the height of each source, numbered as in `GMDHNetwork.links`
+BOX = {"boxstyle": "round,pad=0.6", "facecolor": FILLS["quadratic"], "edgecolor": style.INK}
+
+Layer = dict[int, float]  # the height of each source, numbered as in `Layout.links`
 
 
 def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
-    """The inputs that the network uses, and its neurons under their names in the formula."""
-    n_inputs = len(network.used_inputs)
-    ax = style.axes(ax, style.size_for_rows(n_inputs))
-    links = dict(enumerate(network.links.tolist(), start=n_inputs))
+    """The inputs that the model uses, and its neurons under their names in the formula.
+
+    A one-line formula has no neurons, and is drawn as one box.
+    """
+    ax = style.axes(ax, style.size_for_rows(len(network.used_inputs)))
+    if network.layout is None:
+        _draw_formula(network, ax)
+    else:
+        _draw_neurons(network, network.layout, ax)
+    ax.set_ylabel("Input" if network.used_inputs else "")
+    ax.spines[:].set_visible(False)
+    return ax
+
+
+def _draw_formula(network: GMDHNetwork, ax: Axes) -> None:
+    names = [style.with_unit(network, name) for name in network.input_names]
+    middle = (len(names) - 1) / 2
+    edges = [[(0, y), (0.3, middle)] for y in range(len(names))]
+    ax.add_collection(LineCollection(edges, color=style.GREY, linewidth=1, zorder=1))
+    line = style.plain(network.formula().splitlines()[-1], lines=6)
+    ax.text(0.3, middle, line, va="center", fontsize="small", bbox=BOX)
+    style.name_rows(ax, names)
+    ax.set(xlim=(0, 1), xticks=[], xlabel="A one-line formula" if names else "A constant")
+
+
+def _draw_neurons(network: GMDHNetwork, layout: Layout, ax: Axes) -> None:
+    links = {len(layout.inputs) + k: list(pair) for k, pair in enumerate(layout.links)}
     layers = _layers(links)
 
     edges = []
@@ -31,8 +57,8 @@ def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
             edges += [[(x - 1, before[source]), (x, y)] for source in sources]
     ax.add_collection(LineCollection(edges, color=style.GREY, linewidth=1, zorder=1))
 
-    kinds = dict(zip(links, network.kinds, strict=True))
-    for kind in dict.fromkeys(network.kinds):
+    kinds = dict(zip(links, layout.kinds, strict=True))
+    for kind in dict.fromkeys(layout.kinds):
         xs, ys = np.transpose([places[node] for node in links if kinds[node] == kind])
         ax.scatter(xs, ys, NEURON_AREA, FILLS[kind], edgecolors=style.INK, clip_on=False)
     for number, node in enumerate(links, start=1):
@@ -51,9 +77,7 @@ def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
     heights = [y for layer in layers for y in layer.values()]
     ax.set(xlim=(0, len(layers) - 0.9), ylim=(max(heights) + 0.6, min(heights) - 0.6))
     ax.set_xticks(range(1, len(layers)))
-    ax.set(xlabel=f"Layer of {' and '.join(dict.fromkeys(network.kinds))} neurons", ylabel="Input")
-    ax.spines[:].set_visible(False)
-    return ax
+    ax.set_xlabel(f"Layer of {' and '.join(dict.fromkeys(layout.kinds))} neurons")
 
 
 def _layers(links: dict[int, list[int]]) -> list[Layer]:

@@ -7,8 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..arrays import Data, Floats
+from ..formula.dataset import Dataset, target_name
 from ..network import GMDHNetwork
-from ..network.dataset import Dataset, target_name
 from ..options import check_count
 from ..robust.monte_carlo import BLOCK_VALUES
 from ..robust.problems import WORST

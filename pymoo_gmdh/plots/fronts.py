@@ -1,4 +1,4 @@
-"""A front of networks in objective space, with its design points."""
+"""A front of models: error against size, and objective space with its design points."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from pymoo.core.result import Result
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
 from ..arrays import Floats
+from ..formula.model import ONE_LINE
 from . import style
 from .table import front_table
 
@@ -29,6 +32,48 @@ POINTS = {
     "C": ("C: TE and PE balanced", style.GREEN, "D", 12),
     "D": ("D: robust", style.RED, "o", 19),
 }
+RECOMMENDED: dict[str, Any] = {"label": "recommended", "color": style.INK, "marker": "*", "ms": 9}
+HOLLOW: dict[str, Any] = {"fillstyle": "none", "markeredgewidth": 1.6}
+LOG_ERRORS = 10  # the largest error over the least, past which the scale is logarithmic
+
+
+def plot_symbols(front: pd.DataFrame, *, name: str | None = None, ax: Axes | None = None) -> Axes:
+    """Error against printed size, for a regressor's `front_` on the target `name`.
+
+    The error is the one by which the models were chosen: the search's RMSE or, under the relative
+    loss, its relative error. It is not a test error.
+    """
+    if not isinstance(front, pd.DataFrame) or "symbols" not in front:
+        raise TypeError("error against symbols needs a regressor's front_")
+    is_relative = "relative_error" in front
+    errors = 100 * front["relative_error"] if is_relative else front["rmse"]
+    points = np.column_stack([front["symbols"], errors])
+    is_network = front["neurons"].to_numpy() > 0
+
+    ax = style.axes(ax)
+    ax.axvspan(0.8, ONE_LINE + 0.5, color=style.PALE, alpha=0.4, lw=0, label="fits on one line")
+    edge = np.unique(points[find_non_dominated(points)], axis=0)
+    ax.step(*edge.T, where="post", color=style.GREY, linewidth=0.8, label="least error so far")
+    for label, rows, color, marker in (
+        ("formulas", ~is_network, style.BLUE, "o"),
+        ("networks", is_network, style.ORANGE, "s"),
+    ):
+        if rows.any():
+            ax.plot(*points[rows].T, marker, color=color, markersize=4, label=label)
+    ax.plot(*points[front["short"]].T, "o", color=style.GREEN, ms=15, label="short", **HOLLOW)
+    ax.plot(*points[front["recommended"]].T, linestyle="none", **RECOMMENDED)
+
+    ax.set(xscale="log", xlim=(0.8, 1.3 * max(points[:, 0].max(), ONE_LINE)))
+    _plain_log_ticks(ax.xaxis)
+    if errors.max() > LOG_ERRORS * errors.min() > 0:
+        ax.set_yscale("log")
+        if errors.max() < style.LOG_RATIO**2 * errors.min():
+            _plain_log_ticks(ax.yaxis)
+    ax.margins(y=0.08)
+    error = "relative error, %" if is_relative else "RMSE" + (f": {name}" if name else "")
+    ax.set(xlabel="Symbols", ylabel=style.plain(f"Search {error}"))
+    style.legend(ax)
+    return ax
 
 
 def plot_front(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
@@ -79,7 +124,7 @@ def _plane(table: pd.DataFrame, columns: list[str], unit: str, ax: Axes | None) 
     F = table[columns].to_numpy()
     style.scale_x(ax, F[:, 0])
     ax.set_yscale(**style.scale_for(F[:, 1]))
-    ax.plot(*F.T, "o", color=style.GREY, markersize=4, label="networks")
+    ax.plot(*F.T, "o", color=style.GREY, markersize=4, label="models")
     edge = np.unique(F[find_non_dominated(F)], axis=0)
     ax.step(*edge.T, where="post", color=style.GREY, linewidth=0.8, label="front in this plane")
     for row, mark in _marks(table):
@@ -96,12 +141,18 @@ def _table(front: Result | pd.DataFrame) -> pd.DataFrame:
 
 def _marks(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, Any]]]:
     """The row of each design point and of the recommended network, and how to draw it."""
-    hollow = {"fillstyle": "none", "markeredgewidth": 1.6}
     for point, (label, color, marker, size) in POINTS.items():
         for row in np.flatnonzero([point in points for points in table["point"]]):
-            yield int(row), {"label": label, "color": color, "marker": marker, "ms": size, **hollow}
+            yield int(row), {"label": label, "color": color, "marker": marker, "ms": size, **HOLLOW}
     for row in np.flatnonzero(table.get("recommended", [])):
-        yield int(row), {"label": "recommended", "color": style.INK, "marker": "*", "ms": 9}
+        yield int(row), RECOMMENDED
+
+
+def _plain_log_ticks(axis: Axis) -> None:
+    """1, 2, 5, 10, 20, ..."""
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    axis.set_minor_formatter(NullFormatter())
 
 
 def _heights(values: Floats) -> Floats:

@@ -77,5 +77,9 @@ def plot_contributions(shares: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
     ax.set(xlabel="Share in the prediction", ylabel="Input")
-    style.legend(ax)
+    if shares.empty:
+        ax.set_xlim(0, 1)
+        ax.text(0.5, 0.5, "No input changes the prediction", ha="center", transform=ax.transAxes)
+    else:
+        style.legend(ax)
     return ax

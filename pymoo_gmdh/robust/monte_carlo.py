@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..formula.dataset import Dataset
 from ..memory import require_memory
 from ..network import GMDHNetwork
 from ..network.batch import Batch
-from ..network.dataset import Dataset
 from ..network.training import TrainingSet
 from ..parallel import Threads
 from .uncertainty import Noise

@@ -10,12 +10,12 @@ from pymoo.core.problem import Problem
 from ..arrays import Data, Floats, Ints
 from ..errors import InputError
 from ..fingerprints import digests
+from ..formula.dataset import Dataset
 from ..memory import require_memory
 from ..network import GMDHNetwork, structure
 from ..network.batch import count_neurons, network_keys
-from ..network.dataset import Dataset
 from ..network.least_squares import count_terms
-from ..network.model import fit_tree
+from ..network.model import fit_tree, refined
 from ..options import check_count
 from ..parallel import Cluster, Threads
 from .monte_carlo import Fold, MonteCarlo
@@ -263,7 +263,10 @@ class ResampledGMDHProblem(NetworkProblem):
         super().__init__(table, folds, noise, n_tables, seed, noisy_copies, **options)
 
     def _on_each_fold(self, model: GMDHNetwork) -> list[GMDHNetwork]:
-        return [self._fit(model.tree, train, model.kinds[-1]) for train, _ in self.draws.folds]
+        folds, layout = self.draws.folds, model.layout
+        if layout is None:
+            return [refined(model, self.draws.rows_to_fit(train)) for train, _ in folds]
+        return [self._fit(layout.tree, train, layout.kinds[-1]) for train, _ in folds]
 
 
 def moments(errors: Floats) -> Floats:

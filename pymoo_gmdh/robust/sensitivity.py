@@ -43,7 +43,7 @@ def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> "pd.DataF
         stated, some = Noise.of(noise, network.columns), used[:: len(used) // MOST_ROWS + 1]
         alone = (stated.only([j]) for j in network.used_inputs)
         sizes["noise"] = [_variances(network, some, one).mean() for one in alone]
-    table = pd.DataFrame(sizes, index=list(network.input_names))
+    table = pd.DataFrame(sizes, index=list(network.input_names), dtype=float)
     return (table / table.sum().replace(0, 1)).reindex(list(network.columns.inputs), fill_value=0.0)
 
 
@@ -51,6 +51,8 @@ def _variances(network: GMDHNetwork, used: Floats, noise: Noise) -> Floats:
     """All rows get the same draws, so a row's result does not depend on the others."""
     from scipy.stats import qmc
 
+    if not network.used_inputs:
+        return np.zeros(len(used))
     normal = qmc.MultivariateNormalQMC(np.zeros(len(noise.errors)), rng=0)
     scores = noise.correlated(normal.random(N_DRAWS).T[:, :, None])
     errors = [noise.errors[j] for j in network.used_inputs]

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Data, Ints
 from ..errors import InputError
-from ..network.dataset import Dataset
+from ..formula.dataset import Dataset
 
 Split = tuple[Ints, Ints]
 

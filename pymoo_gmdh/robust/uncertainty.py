@@ -12,8 +12,8 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
 from ..errors import InputError
+from ..formula.dataset import Columns, Dataset
 from ..memory import require_memory
-from ..network.dataset import Columns, Dataset
 
 _TAIL = 1e-15  # keeps probabilities off 0 and 1, whose quantiles are infinite
 

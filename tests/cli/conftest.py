@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from pymoo_gmdh import GMDHRegressor
 from pymoo_gmdh.cli import main
 
 
@@ -77,6 +78,19 @@ def fitted(tmp_path_factory, samples, run):
     (folder / "clay.csv").write_text(f"{names}\n(kPa),(-),(m),(kPa)\n{rows}", "utf-8")
     options = "--target Su --exclude spare --noise 1% --noise w=0.02 --effort 0.02 --seed 3"
     return folder, run(f"fit '{folder}/clay.csv' {options} --out '{folder}'")
+
+
+@pytest.fixture(scope="session")
+def with_network():
+    """A regressor and its synthetic table, whose law only a network follows closely."""
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.uniform(-1, 1, (200, 4)), columns=list("abcd"))
+    left = 1 + X.a - 2 * X.b + 3 * X.a * X.b - 2 * X.a**2 + X.b**2
+    right = 2 * X.c + X.d - 2 * X.c * X.d + X.c**2 - 3 * X.d**2
+    y = (left * right + left**2 / 2 - right + rng.normal(0, 0.01, len(X))).rename("Su")
+    regressor = GMDHRegressor(intervals=True, loss="squared", effort=0.2, random_state=0).fit(X, y)
+    assert regressor.network_.n_neurons
+    return regressor, X, y
 
 
 @pytest.fixture

@@ -2,25 +2,48 @@
 
 import json
 import re
+import textwrap
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from numpy.testing import assert_allclose
+from numpy.testing import assert_allclose, assert_array_equal
 
 from pymoo_gmdh import GMDHNetwork, GMDHRegressor
 from pymoo_gmdh.cli import main
 from pymoo_gmdh.cli.console import command_line
+from pymoo_gmdh.cli.findings import describe
 from pymoo_gmdh.cli.noise import parse_noise
+from pymoo_gmdh.cli.summary import summarise
 from pymoo_gmdh.cli.tables import read_table
+from pymoo_gmdh.cli.validity import validity
 from pymoo_gmdh.robust.uncertainty import Absolute, Relative
 
 FIT = "fit clay.csv --target Su --effort 0.01"
 QUICK = f"{FIT} --no-intervals"
 
 pytestmark = pytest.mark.usefixtures("workspace", "blank_report")
+
+
+def sections(output):
+    """The text under each underlined title."""
+    _, *parts = re.split(r"(?m)^(.+)\n-{4,}\n\n", output)
+    return dict(zip(parts[::2], parts[1::2], strict=True))
+
+
+def rows(text):
+    """The cells of the tables in a section."""
+    return [re.split(" {2,}", line.strip()) for line in re.findall(r"(?m)^  .*\S  .*", text)]
+
+
+def evaluated(section, table):
+    """What the lines that open a section give, run as Python."""
+    scope = {name.replace("'", "_"): table[name] for name in table if name != "Su"}
+    scope |= {"clip": np.clip, "log": np.log, "exp": np.exp, "max": np.maximum, "min": np.minimum}
+    exec(textwrap.dedent(section.split("\n\n")[0]), scope)
+    return scope["Su"]
 
 
 def test_model_and_errors_are_the_estimators(fitted, samples):
@@ -34,20 +57,97 @@ def test_model_and_errors_are_the_estimators(fitted, samples):
     assert model.units == {"σ'v": "kPa", "Su": "kPa"}
     assert_allclose(pd.read_csv(folder / "front.csv")["var_pe"], expected.front_["var_pe"])
 
-    search, unseen = result.stdout.split("Error on 40 unseen rows")
-    rmse, linear, *_ = map(float, re.findall(r"^ +([\d.]+)  ", unseen, re.MULTILINE))
-    assert_allclose([rmse, linear], [expected.held_out_.rmse, expected.held_out_.linear_rmse], 1e-3)
-    assert search.count("optimistic") == 2  # the front's errors, and the trade-off's
-    assert expected.reason_ in " ".join(search.split())
+    found, errors = sections(result.stdout), expected.held_out_
+    unseen = dict(rows(found["Error on unseen rows"]))
+    assert unseen["40 unseen rows"] == "RMSE (kPa)"
+    shown = unseen["The recommended model"], unseen["A linear baseline (ridge regression)"]
+    assert_allclose([*map(float, shown)], [errors.rmse, errors.linear_rmse], 1e-3)
+    assert "optimistic" in found["The front of models"]
+    assert "optimistic" in found["What the stated noise cost and gained"]
+    assert expected.reason_ in " ".join(found["The recommended model"].split())
 
 
-def test_printed_formula_is_the_saved_model(fitted, samples):
+def test_output_opens_with_the_saved_models_formula_and_its_ranges(fitted, samples):
     folder, result = fitted
-    formula = next(block for block in result.stdout.split("\n\n") if "  Su = " in block)
-    (name,) = re.findall(r"# (\w+) is \"σ'v\"", formula)
-    scope = {name: samples["σ'v"], "w": samples.w, "clip": np.clip, "log": np.log, "exp": np.exp}
-    exec(re.sub(r"(?m)^  ", "", formula), scope)
-    assert_allclose(scope["Su"], GMDHNetwork.load(folder / "model.json").predict(samples), 1e-9)
+    model = GMDHNetwork.load(folder / "model.json")
+    title, opening = next(iter(sections(result.stdout).items()))
+    assert title == "The recommended model"
+    assert_allclose(evaluated(opening, samples), model.predict(samples), 1e-9)
+    ranges = {name: fitted_on for name, fitted_on, *_ in rows(opening.partition("Name")[2])}
+    for name, column in {"σ_v: σ'v (kPa)": "σ'v", "w": "w", "Su (kPa, target)": "Su"}.items():
+        ends = [*map(float, ranges[name].split(" to "))]
+        assert_allclose(ends, [samples[column].min(), samples[column].max()], 1e-3)
+
+
+def test_a_short_formula_that_is_recommended_is_shown_once_with_one_error(run, samples):
+    samples.assign(Su=3 * samples.w / samples["σ'v"]).to_csv("clay.csv", index=False)
+    found = sections(run(FIT).stdout)
+    model = GMDHNetwork.load("gmdh-clay/model.json")
+    assert model.is_short
+    assert "short formula" not in str(found)
+    opening = found["The recommended model"]
+    domains = [row[2].split(" to ") for row in rows(opening) if row[0].startswith(("σ_v:", "w"))]
+    assert_array_equal(np.array(domains, float).T, model.domain)
+    error = dict(rows(found["Error on unseen rows"]))["The recommended model"]
+    assert f"Its RMSE on unseen rows is {error}." in opening
+
+
+def test_the_short_formula_is_shown_beside_a_network_with_its_own_error(with_network):
+    regressor, X, _ = with_network
+    found = sections(summarise(describe(regressor).values()))
+    short = regressor.networks_[regressor.front_["short"].argmax()]
+    assert list(found)[:2] == ["The recommended model", "The best short formula"]
+    for title, model, rmse in [
+        ("The recommended model", regressor.network_, regressor.held_out_.rmse),
+        ("The best short formula", short, regressor.held_out_.short_rmse),
+    ]:
+        assert_allclose(evaluated(found[title], X), model.predict(X), 1e-9)
+        error = dict(rows(found["Error on unseen rows"]))[title]
+        assert float(error) == pytest.approx(rmse, 1e-3)
+        assert f"on unseen rows is {error}." in " ".join(found[title].split())
+
+
+def test_the_fronts_table_gives_error_then_size_then_the_model(with_network):
+    regressor = with_network[0]
+    text = sections(summarise(describe(regressor).values()))["The front of models"]
+    assert max(map(len, text.splitlines())) <= 100
+    heading, *table = rows(re.sub(r"\n {20,}", " ", text))  # a long formula takes more lines
+    assert heading == ["Model", "Search RMSE", "Symbols", "Pick", "Formula"]
+    assert_allclose([float(row[1]) for row in table], regressor.front_["rmse"], 1e-3)
+    assert table[regressor.selected_][0] == f"{regressor.selected_} *"
+    assert table[regressor.front_["short"].argmax()][3].startswith("short")
+    for row, model in zip(table, regressor.networks_, strict=True):
+        assert int(row[2]) == model.n_symbols
+        assert (row[-1] == model.structure) == model.is_short
+        assert row[-1].startswith(f"network of {model.n_neurons} neuron") == bool(model.layout)
+
+
+@pytest.mark.parametrize("loss", ["relative", "squared"])
+def test_relative_errors_are_announced(run, samples, loss):
+    samples.assign(Su=samples.Su + 20).to_csv("clay.csv", index=False)
+    output = run(f"{QUICK} --loss {loss}").stdout
+    is_relative = loss == "relative"
+    assert ("Errors were treated as relative, as asked" in output) == is_relative
+    assert ("Relative" in rows(sections(output)["The front of models"])[0]) == is_relative
+    assert ("relative_error" in pd.read_csv("gmdh-clay/front.csv")) == is_relative
+
+
+def test_max_symbols_caps_every_model(run):
+    run(f"{QUICK} --max-symbols 4")
+    assert 1 < pd.read_csv("gmdh-clay/front.csv")["symbols"].max() <= 4
+
+
+def test_a_narrow_range_far_from_zero_keeps_its_digits(samples):
+    X = pd.DataFrame({"time": 1.7e9 + samples.w.round(1) * 100})
+    table, _ = validity(GMDHNetwork.fit("aa", X, samples.Su))
+    assert [*map(float, table.rows[0][1].split(" to "))] == [X.time.min(), X.time.max()]
+
+
+def test_the_demos_formula_is_one_line(run):
+    output = run("demo --no-intervals").stdout
+    model = GMDHNetwork.load("gmdh-demo/model.json")
+    assert model.is_short
+    assert sections(output)["The recommended model"].split("\n\n")[0] == f"  Su = {model.structure}"
 
 
 def test_run_can_be_repeated_from_its_files(fitted, run):
@@ -106,12 +206,14 @@ def test_options_reach_the_estimator(run, samples, monkeypatch):
     table = samples.assign(site=["north", "south"] * 20).rename(columns={"spare": "a, b"})
     table.to_csv("clay.csv", index=False)
     options = "--group site --noise 5% --noisy-inputs --max-neurons 2 --max-time 9 --jobs -1"
+    options += " --max-symbols 12 --loss relative"
     result = run(f"""{FIT} --inputs "W,σ'v" --inputs "a, b" {options}""", 1)
 
     assert result.stderr.splitlines()[-1].startswith("Error: Out of memory (it would need 90 GB)")
     assert (seen["inputs"], seen["groups"]) == (["w", "σ'v", "a, b"], {"north", "south"})
     names = "noisy_inputs", "max_neurons", "max_time", "n_jobs", "random_state"
     assert [seen[name] for name in names] == [True, 2, 9, -1, 0]
+    assert (seen["max_symbols"], seen["loss"]) == (12, "relative")
 
 
 @pytest.mark.parametrize(
@@ -160,6 +262,8 @@ def test_mistake_gets_one_line_before_any_search(refusal, workspace, line, advic
         ("fit clay.csv", "--target"),
         (f"{FIT} --nosie 5%", "--noise"),
         (f"{FIT} --effort nan", "--effort"),
+        (f"{FIT} --max-symbols 0", "--max-symbols"),
+        (f"{FIT} --loss absolute", "relative"),
         ("fitt", "fitt"),
     ],
 )
@@ -191,4 +295,4 @@ def test_suggested_commands_are_quoted_for_the_platform(monkeypatch, platform, q
 
 def test_name_that_the_console_cannot_encode_is_escaped():
     result = CliRunner(charset="latin-1").invoke(main, QUICK.split(), catch_exceptions=False)
-    assert r"a = \u03c3'v" in result.stdout
+    assert r"\u03c3_v: \u03c3'v" in result.stdout

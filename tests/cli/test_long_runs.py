@@ -34,7 +34,8 @@ def test_ctrl_c_keeps_the_best_front_so_far(start, samples):
     assert process.returncode == 130, notes
     assert "Ctrl-C again to abort" in notes
     assert "best front so far" in output
-    assert "RMSE" not in output
+    assert "it has no test error" in output
+    assert "RMSE on unseen rows" not in output
     errors = GMDHNetwork.load("gmdh-clay/model.json").predict(samples) - samples.Su
     assert errors.std() < samples.Su.std() / 2
     assert Path("gmdh-clay/report.html").exists()

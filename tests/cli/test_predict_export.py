@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import os
 import shutil
 from pathlib import Path
@@ -14,7 +13,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from pymoo_gmdh import GMDHNetwork
+from pymoo_gmdh import GMDHNetwork, GMDHRegressor
+from pymoo_gmdh.cli.commands import FORMATS
+from pymoo_gmdh.cli.output import as_text
 from pymoo_gmdh.cli.progress import compile_notice
 
 HEAVY = {"sklearn", "pymoo", "pandas", "matplotlib"}
@@ -60,6 +61,33 @@ def test_rows_with_gaps_stay_blank_and_far_rows_are_flagged(run):
     assert "out of range (line 4)" in notes
 
 
+def test_a_formula_ignores_gaps_in_unused_columns_and_is_finite_beyond_its_domain(run, samples):
+    X = samples[["spare", "w", "σ'v"]]
+    regressor = GMDHRegressor(effort=0.05, random_state=0).fit(X, 3 * X["σ'v"] / X.w)
+    regressor.select("short").network_.save("results/model.json")
+    rows, notes = predicted(run, "σ'v,spare,w\n2,,1.5\n2,n/a,30\n2,2,0\n")
+    predictions = [float(row[3]) for row in rows[1:]]
+    assert predictions[:2] == pytest.approx([4, 0.2])
+    assert np.isfinite(predictions[2])
+    assert [row[4] for row in rows[1:]] == ["False", "True", "True"]
+    assert "domain doesn't cover 1 row (line 4)" in notes
+
+
+def test_a_constant_needs_no_column(run, samples, blank_report):
+    options = "--effort 0.01 --max-symbols 1 --loss squared --out results --overwrite"
+    output = run(f"fit clay.csv --target Su {options}")
+    assert "It uses no input" in output.stdout
+    rows, _ = predicted(run, "other,w\n1,\n2,1e9\n")
+    assert [row[-1] for row in rows] == ["out_of_range", "False", "False"]
+    for row in rows[1:]:
+        prediction, lower, upper = map(float, row[2:5])
+        assert lower < prediction < upper
+        assert prediction == pytest.approx(samples.Su.mean(), abs=samples.Su.std() / 4)
+    for format in FORMATS:
+        run(f"export results --format {format} --out constant.{format}")
+        assert Path(f"constant.{format}").stat().st_size
+
+
 def test_table_with_no_complete_row_is_kept(run):
     rows, _ = predicted(run, "σ'v,w\n2,\n,2\n")
     assert rows[1:] == [["2", "", "", "", "", ""], ["", "2", "", "", "", ""]]
@@ -101,10 +129,10 @@ def test_any_model_of_the_front_can_be_picked(run, samples):
     front = pd.read_csv("results/front.csv", keep_default_na=False)
     assert len(front) > 1
     for row in front.itertuples():
-        for pick in [row.model, *row.point.lower()]:
+        for pick in [row.model, *row.point.lower(), *["short"] * row.short]:
             run(f"export results --pick {pick} --format json --out picked.json --overwrite")
             picked = GMDHNetwork.load("picked.json")
-            assert (picked.structure, picked.n_coefficients) == (row.structure, row.coefficients)
+            assert (as_text(picked.structure), picked.n_symbols) == (row.structure, row.symbols)
         output = run(f"predict results/model.json clay.csv --pick {row.model}").stdout
         assert_allclose(pd.read_csv(io.StringIO(output)).prediction, picked.predict(samples), 1e-12)
     assert run("export results/front.json").stdout == run("export results").stdout
@@ -128,23 +156,13 @@ def test_workbook_goes_to_a_new_file_beside_the_model(run):
         ("predict clay.csv results/model.json", "not a model file"),
         ("predict results results/front.csv", 'no column "σ\'v"'),
         ("predict results clay.csv --level 0.999", "levels up to"),
-        ("export results --pick E", "A, B, C, D or a number"),
+        ("export results --pick E", "short, A, B, C, D or a number"),
         ("export results --out clay.csv", "--overwrite"),
         ("export results --out absent/model.txt", "another --out"),
     ],
 )
 def test_mistake_gets_one_line(refusal, line, advice):
     assert advice in refusal(line)
-
-
-@pytest.mark.parametrize(
-    ("change", "advice"),
-    [({"version": 2}, "upgrade"), ({"models": [{}]}, "damaged"), ({"points": 3}, "damaged")],
-)
-def test_damaged_or_newer_front_is_refused(refusal, change, advice):
-    path = Path("results/front.json")
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | change))
-    assert advice in refusal("export results --pick A")
 
 
 def test_help_imports_nothing_slow(start):

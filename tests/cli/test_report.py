@@ -27,7 +27,7 @@ def text_of(markup):
 
 
 def cells(page, table):
-    body = re.search(rf'<table id="{table}">.*?<tbody>(.*?)</tbody>', page, re.DOTALL)[1]
+    body = re.search(rf'<table class="{table}">.*?<tbody>(.*?)</tbody>', page, re.DOTALL)[1]
     return [re.findall(r"<td[^>]*>(.*?)</td>", row) for row in body.split("</tr>")[:-1]]
 
 
@@ -49,8 +49,9 @@ def page(fitted):
 
 def test_the_held_out_error_stands_beside_the_linear_baseline(fitted, page):
     held_out = fitted[0].held_out_
-    shown = [row[0] for row in cells(page, "held-out")]
-    assert [held_out.rmse, held_out.linear_rmse, held_out.noisy_rmse] == numbers(shown)
+    recommended, *_, linear, mean, noisy = (row[0] for row in cells(page, "held-out"))
+    errors = [held_out.rmse, held_out.linear_rmse, held_out.measured.std(), held_out.noisy_rmse]
+    assert errors == numbers([recommended, linear, mean, noisy])
     assert ("no better than the linear" in page) == (held_out.rmse >= held_out.linear_rmse)
 
 
@@ -58,21 +59,44 @@ def test_the_cost_and_gain_of_noise_are_labelled_as_the_searchs_own(fitted, page
     ignored, stated = fitted[0].tradeoff_.to_numpy().tolist()
     *errors, changes = cells(page, "tradeoff")
     assert ignored + stated == numbers(errors[0] + errors[1])
-    signed = [change.replace("costs ", "").replace("gains ", "-") for change in changes]
+    signed = [
+        change.replace("costs ", "").replace("gains ", "-").replace("changes nothing", "0")
+        for change in changes
+    ]
     assert np.subtract(stated, ignored).tolist() == numbers(signed)
     assert "Search RMSE (optimistic)" in page
 
 
-def test_the_front_lists_every_model_with_its_points(fitted, page):
-    front, rows = fitted[0].front_, cells(page, "front")
+def test_the_front_lists_every_model_with_its_points_and_objectives(fitted, page):
+    front, rows = fitted[0].front_, cells(page, "objectives")
+    assert front["rmse"].tolist() == numbers(row[0] for row in cells(page, "front"))
     assert [row[0].replace(" ", "") for row in rows] == front["point"].tolist()
-    assert front["pe"].tolist() == numbers(row[4] for row in rows)
+    for place, column in enumerate(["te", "pe", "mean_te", "mean_pe", "var_te", "var_pe"], 1):
+        assert front[column].tolist() == numbers(row[place] for row in rows)
     assert fitted[0].reason_ in text_of(page)
 
 
-def test_the_formula_is_exact(fitted, page):
-    shown = re.search(r'<pre id="formula">(.*?)</pre>', page, re.DOTALL)[1]
-    assert text_of(shown).strip() == fitted[0].network_.formula()
+def test_the_page_opens_with_a_network_and_then_typesets_the_short_formula(with_network):
+    regressor = with_network[0]
+    page = report(*with_network)
+    models = regressor.network_, regressor.networks_[regressor.front_["short"].argmax()]
+    for section, model in zip(page.split("<h2>")[1:3], models, strict=True):
+        shown = text_of(re.search(r'<pre class="formula">(.*?)</pre>', section, re.DOTALL)[1])
+        assert shown.strip() == re.sub(r"(?m)^#.*\n", "", model.formula())
+        assert len(cells(section, "validity")) == len(model.used_inputs) + 1
+        assert ("<math" in section) == ("Domain" in section) == model.is_short
+    assert [regressor.held_out_.short_rmse] == numbers(cells(page, "held-out")[1])
+    assert cells(page, "objectives")[regressor.selected_][-1].startswith(models[0].structure)
+    assert 'alt="Diagram of the network"' in page
+
+
+def test_the_typeset_formula_is_well_formed_and_needs_no_script(fitted, page):
+    short = fitted[0].networks_[fitted[0].front_["short"].argmax()]
+    typeset = ElementTree.fromstring(re.findall(r"<math.*?</math>", page)[-1])
+    names = {name.text for name in typeset.iter("mi")} - {"exp", "ln", "max"}
+    assert len(names) == len(short.used_inputs) + 1
+    assert all(name in short.formula().splitlines()[-1] for name in names)
+    assert "<script" not in page
 
 
 def test_users_text_stays_text(page):
@@ -81,20 +105,19 @@ def test_users_text_stays_text(page):
         assert text in text_of(page)
 
 
-def test_every_picture_is_inside_the_page_and_shows_names_as_typed(page):
+def test_every_picture_is_inside_the_page_and_shows_names_as_typed(fitted, page):
     sources = re.findall(r'(?:src|href)="([^"]*)"', page)
     images = [base64.b64decode(each.removeprefix("data:image/svg+xml;base64,")) for each in sources]
     texts = {text for image in images for text in ElementTree.fromstring(image).itertext()}
-    assert len(images) == 9
-    assert set(NAMES.values()) <= texts
+    assert len(images) == 9 + bool(fitted[0].network_.layout)
+    assert {*fitted[0].network_.input_names, "Measured <i>Su</i>", "Symbols"} <= texts
 
 
 def test_another_model_is_not_credited_with_the_held_out_error(fitted, page):
     regressor, X, y = fitted
     other = copy.copy(regressor).select(int(regressor.selected_ == 0))
-    text = " ".join(text_of(report(other, X, y)).split())
-    assert f"Model {other.selected_} was not tested on unseen rows" in text
-    assert "was not tested" not in page
+    assert report(other, X, y) == page
+    assert other.selected_ != regressor.selected_
 
 
 def test_a_plain_fit_of_a_large_table_claims_no_test_error_and_leaves_no_trace():
@@ -107,4 +130,5 @@ def test_a_plain_fit_of_a_large_table_claims_no_test_error_and_leaves_no_trace()
     assert "it has no test error" in page
     assert "stated noise" not in page
     assert "2,000 of the table's rows" in text_of(page)
+    assert "It uses no input" in page
     assert len(page) < 1e6

@@ -3,46 +3,61 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from pymoo_gmdh import GMDHNetwork
-from pymoo_gmdh.estimator.consensus import Consensus
-from pymoo_gmdh.estimator.front import Front
-from pymoo_gmdh.estimator.scoring import Candidate
-from pymoo_gmdh.network.dataset import Dataset
+from pymoo_gmdh.estimator.choice import Judge
+from pymoo_gmdh.estimator.consensus import consensus, voters
+from pymoo_gmdh.formula.dataset import Dataset
+from pymoo_gmdh.formula.loss import Loss
 from tests.samples import curved
 
-NO_DISSENT = SimpleNamespace(dissent=lambda network: 0.0)
-FIT = SimpleNamespace(unit=1.0, variance=1.0)
+LEVEL = np.full(100, 1.0)
+SCATTER = np.resize([1.0, -1.0], 100)  # the mean gap's standard error is 0.1
 
 
-def candidate(losses, size=3, network=None):
-    error = np.sum(losses)
-    return Candidate(FIT, network, np.array([*[error] * 6, size, error]), np.array(losses), 1.0)
+def finalist(losses, noisy=None):
+    noisy, scores = losses if noisy is None else noisy, SimpleNamespace(pe=losses.sum())
+    return SimpleNamespace(losses=losses, noisy_losses=noisy, scores=scores, optimism=1.0)
 
 
-@pytest.mark.parametrize(("gap", "recommended"), [(0.04, 0), (0.06, 1)])
-def test_the_smaller_model_wins_within_half_a_standard_error(gap, recommended):
-    scatter = np.resize([1.0, -1.0], 100)  # the mean gap's standard error is 0.1
-    large, small = candidate(np.full(100, 2.0), size=10), candidate(2 + gap + scatter)
-    front = Front.of([large, small], NO_DISSENT, np.arange(100))
-    assert (front.best, front.recommended) == (1, recommended)
-    assert ("smallest" in front.reason()) == (recommended == 0)
+def choose(*finalists, labels=range(100)):
+    return Judge(finalists, np.array(labels), 0.0).choose(np.arange(len(finalists)))
+
+
+@pytest.mark.parametrize(
+    ("shorter", "chosen", "reason"),
+    [
+        (LEVEL * 1.04, 0, "Model 0 is the shortest that is no more than 2% worse than model 1"),
+        (LEVEL * 1.041, 1, "each shorter model is clearly worse"),
+        (LEVEL + 0.049 + SCATTER, 0, "Model 0 is the shortest that is statistically tied with"),
+        (LEVEL + 0.051 + SCATTER, 1, "Model 1 has the lowest"),
+    ],
+)
+def test_the_shorter_model_wins_if_it_is_close_or_tied(shorter, chosen, reason):
+    choice = choose(finalist(shorter), finalist(LEVEL))
+    assert (choice.best, choice.chosen) == (1, chosen)
+    assert reason in choice.reason("RMSE")
 
 
 def test_rows_of_one_group_are_one_piece_of_evidence():
-    scatter = np.repeat([1.0, -1.0], 50)
-    candidates = [candidate(np.full(100, 2.0), size=10), candidate(2.2 + scatter)]
-    labellings = np.arange(100), np.arange(100) // 25
-    assert [Front.of(candidates, NO_DISSENT, labels).recommended for labels in labellings] == [1, 0]
+    pair = finalist(LEVEL + 0.2 + np.sort(SCATTER)), finalist(LEVEL)
+    assert choose(*pair).chosen == 1
+    assert choose(*pair, labels=np.arange(100) // 25).chosen == 0
 
 
-def test_the_consensus_is_the_mean_of_the_networks_that_are_not_far_behind():
-    X, y = curved(100)
-    low, high, poor = (
-        candidate([merit], network=GMDHNetwork.fit("ab", X, X[:, 0] + offset))
-        for merit, offset in [(1.0, 0), (1.1, 2), (9.0, 50)]
-    )
-    consensus = Consensus([low], [high, poor], Dataset.of(X, y), np.random.default_rng(0))
-    points = consensus.points
-    np.testing.assert_allclose(points.y, points.X[:, 0] + 1)
-    assert points.weights.sum() == pytest.approx(50)  # the votes vary as much as the rows do
-    assert consensus.dissent(poor.network) == pytest.approx(49**2 / 2)
+def test_stated_noise_decides_only_among_equally_accurate_models():
+    sensitive, steady = finalist(LEVEL, noisy=9 * LEVEL), finalist(1.01 * LEVEL, noisy=5 * LEVEL)
+    choice = choose(finalist(2 * LEVEL, noisy=2 * LEVEL), sensitive, steady)
+    assert (choice.noise_ignored, choice.chosen) == (1, 2)
+    assert "Model 1 is shorter and as accurate, but the noise harms" in choice.reason("RMSE")
+
+
+def voter(merit, offset):
+    fit = SimpleNamespace(predict=lambda X: 8 + X[:, 0] + offset)
+    return SimpleNamespace(merit=merit, optimism=1.0, fit=fit)
+
+
+def test_the_consensus_ignores_models_that_are_far_behind_and_one_that_is_wild():
+    pools = [[voter(1, offset) for offset in (-1, 0, 0, 1)], [voter(9, 2), voter(1.1, -1e9)]]
+    pools.append([voter(1.1, 1e9)])
+    rows, rng = Dataset.of(*curved(100)), np.random.default_rng(0)
+    points = consensus(voters(pools, len(rows)), rows, Loss(), rng)
+    np.testing.assert_allclose(points.y, 8 + points.X[:, 0])

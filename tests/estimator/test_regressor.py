@@ -2,9 +2,11 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
+from sklearn import config_context
 from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit, TimeSeriesSplit
 from sklearn.pipeline import make_pipeline
@@ -45,7 +47,7 @@ def test_the_formula_is_nearer_the_truth_than_the_measurements_are(fitted):
 def test_the_front_is_non_dominated_and_any_row_can_be_selected(fitted):
     model = pickle.loads(pickle.dumps(fitted))
     front = model.front_
-    scores = front[["mean_te", "mean_pe", "var_te", "var_pe", "coefficients"]].to_numpy()
+    scores = front[["rmse", "mean_te", "mean_pe", "var_te", "var_pe", "symbols"]].to_numpy()
     assert len(find_non_dominated(scores)) == len(front) > 3
     assert front.index[front["recommended"]].tolist() == [model.selected_]
     assert [model.select(row).network_.structure for row in front.index] == [*front["structure"]]
@@ -57,9 +59,11 @@ def test_the_front_is_non_dominated_and_any_row_can_be_selected(fitted):
 
 
 def test_a_linear_models_scores_are_its_cross_validated_errors():
-    front = quick(cv=KFold(4)).fit(X, y).front_
-    row = front[front["neuron"] == "linear"].iloc[-1]
-    inputs, errors = X[:, sorted({"abcde".index(letter) for letter in row["structure"]})], []
+    y = X @ [2, -1, 1, 0, 0] + np.random.default_rng(1).normal(0, 0.2, 80)
+    model = quick(cv=KFold(4)).fit(X, y)
+    plane = [network for network in model.networks_ if network.is_linear][-1]
+    row = model.front_.iloc[model.networks_.index(plane)]
+    inputs, errors = X[:, plane.used_inputs], []
     for train, check in KFold(4).split(X):
         squares = (LinearRegression().fit(inputs[train], y[train]).predict(inputs) - y) ** 2
         errors.append([squares[train].mean(), squares[check].mean()])
@@ -67,9 +71,9 @@ def test_a_linear_models_scores_are_its_cross_validated_errors():
     np.testing.assert_allclose([*row[["mean_te", "mean_pe", "var_te", "var_pe"]]], expected, 0.03)
 
 
-def test_a_linear_law_gets_the_smallest_network_and_carries_on():
+def test_a_linear_law_gets_one_line_and_carries_on():
     model = quick().fit(X, 3 + 2 * X[:, 0] - X[:, 1])
-    assert (model.network_.structure, model.network_.kinds) == ("ab", ("linear",))
+    assert model.network_.structure == "3 + 2 * x0 - x1"
     assert model.selected_ == len(model.front_) - 1  # nothing larger is better but for rounding
     np.testing.assert_allclose(model.predict(3 * X), 3 + 6 * X[:, 0] - 3 * X[:, 1], atol=1e-5)
 
@@ -88,20 +92,25 @@ def test_a_noisy_linear_table_gets_a_small_model():
     assert np.median(sizes) <= 6
 
 
-def test_a_power_law_is_fitted_on_log_scales():
+def test_a_power_law_of_skewed_inputs_is_found():
     inputs = np.random.default_rng(0).lognormal(0, 1, (400, 3))
     target = inputs[:, 0] ** 0.5 * inputs[:, 1] ** -0.3
-    model = quick().fit(inputs[:200], target[:200])
-    assert not np.isnan(model.network_.scale.origin).any()
-    assert np.median(np.abs(model.predict(inputs[200:]) / target[200:] - 1)) < 0.02
+    model = quick().fit(inputs[:200], target[:200] * np.random.default_rng(1).normal(1, 0.01, 200))
+    assert np.median(np.abs(model.predict(inputs[200:]) / target[200:] - 1)) < 0.002
 
 
-@pytest.mark.parametrize(("x_factor", "x_shift", "y_factor"), [(1e9, 0, 1e-6), (1, 1e6, 1)])
-def test_units_and_zeros_do_not_matter(x_factor, x_shift, y_factor):
-    skewed, new = np.exp(1.5 * X), np.exp(1.5 * NEW)
-    moved = quick().fit(skewed * x_factor + x_shift, y * y_factor)
-    expected = quick().fit(skewed, y).predict(new) * y_factor
-    np.testing.assert_allclose(moved.predict(new * x_factor + x_shift), expected, rtol=1e-5)
+def test_units_matter_only_to_the_rounding_of_constants(fitted):
+    moved = quick().fit(X * 1e9, y * 1e-6)
+    assert rmse(moved.predict(NEW * 1e9) * 1e6, fitted.predict(NEW)) < 0.02
+
+
+def test_inputs_far_from_zero_get_a_sound_fit():
+    assert rmse(quick().fit(X + 1e6, y).predict(NEW + 1e6), TRUTH) < 0.1
+
+
+def test_sizes_that_would_overflow_are_refused():
+    with pytest.raises(ValueError, match="'y'"):
+        quick().fit(X, y * 1e200)
 
 
 @pytest.mark.parametrize("form", [pd.Series, pd.DataFrame, list])
@@ -160,20 +169,27 @@ def test_rows_count_by_their_weight():
 
 def test_a_large_table_is_searched_in_part_and_refitted_on_all_rows(monkeypatch):
     monkeypatch.setattr(design, "SEARCH_ROWS", (150, 150))
-    inputs, target = curved(20_000, scatter=0.5)
+    inputs = curved(20_000)[0]
+    target = inputs @ [2, -1, 1, 0, 0] + np.random.default_rng(1).normal(0, 0.5, 20_000)
     network = quick().fit(inputs, target).network_
-    assert rmse(network.predict(NEW), TRUTH) < 0.04  # 150 rows would leave about 0.13
+    assert rmse(network.predict(NEW), NEW @ [2, -1, 1, 0, 0]) < 0.02  # 150 rows leave about 0.07
     assert not network.out_of_range(inputs).any()
 
 
-def test_stated_noise_steers_the_choice_and_its_cost_is_shown():
-    copy = X[:, 0] + np.random.default_rng(0).normal(0, 0.1, 80)
-    inputs = pd.DataFrame({"sharp but noisy": X[:, 0], "steady": copy})
-    model = quick(noise={"sharp but noisy": "30%"}).fit(inputs, X[:, 0] ** 2)
+def test_stated_noise_decides_between_equals_and_its_cost_is_shown():
+    rng = np.random.default_rng(0)
+    inputs = pd.DataFrame({"shaky": X[:, 0], "steady": X[:, 0] + 1 + rng.normal(0, 0.003, 80)})
+    model = quick(noise={"shaky": "30%"}).fit(inputs, X[:, 0] ** 2 + rng.normal(0, 0.3, 80))
     assert model.network_.input_names == ("steady",)
     ignored, stated = model.tradeoff_.to_numpy()
-    assert ignored[0] < stated[0] < ignored[1]
+    assert stated[0] < 1.05 * ignored[0]
     assert stated[1] == pytest.approx(stated[0])
+    assert ignored[1] > 3 * stated[1]
+
+
+def test_stated_noise_does_not_cost_accuracy_on_rows_like_the_tables():
+    model = quick(noise="30%").fit(X, y)
+    assert rmse(model.predict(NEW), TRUTH) < 0.07 < rmse(model.select("D").predict(NEW), TRUTH)
 
 
 def test_fitting_for_noisy_inputs_helps_on_noisy_inputs_only():
@@ -184,7 +200,10 @@ def test_fitting_for_noisy_inputs_helps_on_noisy_inputs_only():
 
 
 def test_the_size_cap_holds_for_the_whole_front():
-    assert quick(max_neurons=2).fit(X, y).front_["neurons"].max() == 2
+    inputs = np.random.default_rng(0).uniform(-1, 1, (150, 4))
+    u, v = (a * b + a**2 - 2 * b**2 + a - b for a, b in (inputs.T[:2], inputs.T[2:]))
+    front = quick(max_neurons=3).fit(inputs, u * v + u**2 + v).front_
+    assert front["neurons"].max() == 3
 
 
 def test_the_time_cap_ends_a_search_that_would_never_end():
@@ -200,8 +219,27 @@ def test_any_pymoo_algorithm_can_search(fitted, algorithm):
 
 def test_pipelines_and_grid_search_work():
     pipeline = make_pipeline(StandardScaler(), quick(effort=0.01))
-    search = GridSearchCV(pipeline, {"gmdhregressor__max_neurons": [1, 4]}, cv=2).fit(X, y)
-    assert search.best_params_ == {"gmdhregressor__max_neurons": 4}
+    search = GridSearchCV(pipeline, {"gmdhregressor__max_symbols": [2, 40]}, cv=2).fit(X, y)
+    assert search.best_params_ == {"gmdhregressor__max_symbols": 40}
+
+
+def test_metadata_routing_works_with_intervals():
+    with config_context(enable_metadata_routing=True):
+        model = quick(effort=0.01, intervals=True).set_fit_request(sample_weight=True)
+        make_pipeline(model).fit(X, y, sample_weight=np.arange(80) % 2 + 1)
+    assert model.held_out_.rmse < y.std()
+
+
+def test_a_polars_frame_gives_the_same_model_with_its_names(fitted):
+    frame, target = named(X, y)
+    frame = pl.DataFrame(frame.to_dict("list"))
+    model = quick().fit(frame, pl.Series("out", target))
+    np.testing.assert_array_equal(model.predict(frame), fitted.predict(X))
+    assert model.network_.columns.target == "out"
+
+
+def test_no_cv_means_the_default(fitted):
+    pd.testing.assert_frame_equal(quick(cv=None).fit(X, y).front_, fitted.front_)
 
 
 def test_frames_follow_scikit_learns_rule_for_names():
@@ -222,6 +260,8 @@ def test_frames_follow_scikit_learns_rule_for_names():
         ({"cv": ShuffleSplit(1)}, 80, "at least 2 splits"),
         ({"effort": 0}, 80, "effort"),
         ({"max_neurons": 0}, 80, "max_neurons"),
+        ({"max_symbols": 0}, 80, "max_symbols"),
+        ({"loss": "absolute"}, 80, "auto, squared, relative"),
         ({"checkpoint": "unused", "random_state": None}, 80, "random_state"),
     ],
 )

@@ -1,11 +1,14 @@
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.reference import network_output
 from pymoo_gmdh import GMDHNetwork
+from pymoo_gmdh.errors import InputError
+from pymoo_gmdh.formula.dataset import Dataset
 from tests.samples import curved, named, rmse
 
 
@@ -85,6 +88,19 @@ def test_units_and_zeros_do_not_matter(x_factor, x_shift, y_factor):
     np.testing.assert_allclose(moved.predict(new * x_factor + x_shift), expected, rtol=1e-6)
 
 
+@pytest.mark.parametrize("factor", [1e200, 1e-200])
+def test_extreme_sizes_are_fitted_soundly_or_refused_by_name(factor):
+    X, y = named(*curved())
+    plain, scaled = GMDHNetwork.fit("abcc", X, y), GMDHNetwork.fit("abcc", X * factor, y * factor)
+    np.testing.assert_allclose(scaled.predict(X * factor), plain.predict(X) * factor)
+    refined = scaled.refine(X * factor, y).predict(X * factor)
+    np.testing.assert_allclose(refined, plain.refine(X, y).predict(X), rtol=1e-4)
+    with pytest.raises(InputError, match=r"column 'out' is .*e.\d{3}, but must"):
+        scaled.refine(X, y * factor)
+    with pytest.raises(InputError, match="column 'in 0'"):
+        Dataset.of(X * factor, y).require_moderate_sizes()
+
+
 @pytest.mark.parametrize("form", [pd.Series, pd.DataFrame, list])
 @pytest.mark.parametrize("dtype", [int, np.float32])
 def test_any_container_or_number_type_gives_the_same_model(form, dtype):
@@ -114,6 +130,27 @@ def test_frames_are_matched_by_name():
     np.testing.assert_array_equal(model.predict(other), model.predict(X))
     with pytest.raises(ValueError, match="no column 'in 1'"):
         model.predict(X.drop(columns="in 1"))
+
+
+def test_polars_frames_work_as_pandas_frames_do():
+    X, y = named(*curved())
+    frame, expected = pl.DataFrame(X.to_dict("list")), GMDHNetwork.fit("abcc", X, y).refine(X, y)
+    target = pl.Series("out", y.tolist())
+    model = GMDHNetwork.fit("abcc", frame, target).refine(frame, target.to_frame())
+    other = frame[:, ::-1].with_columns(remark=pl.lit("text")).drop("in 4")
+    assert model.columns == expected.columns
+    np.testing.assert_allclose(model.predict(other), expected.predict(X))
+    assert not model.out_of_range(other).any()
+    with pytest.raises(ValueError, match="'in 1' has NaN in row 0"):
+        model.predict(frame.with_columns(pl.col("in 1").shift(1)))
+    with pytest.raises(ValueError, match="'remark' must hold numbers"):
+        GMDHNetwork.fit("ab", other, target)
+
+
+def test_a_parabola_in_one_input_has_three_coefficients():
+    X, y = curved(n_inputs=1)
+    plain = GMDHNetwork.fit("aa", X, y)
+    assert plain.n_coefficients == plain.refine(X, y).n_coefficients == 3
 
 
 def test_numbers_as_labels_are_names_too():

@@ -1,20 +1,29 @@
 import json
+import pickle
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pymoo_gmdh import GMDHNetwork
-from pymoo_gmdh.network import model_file, structure
-from pymoo_gmdh.network.dataset import Dataset
-from pymoo_gmdh.network.intervals import Calibration
-from pymoo_gmdh.network.model import fit_tree
-from tests.samples import curved, named
+from pymoo_gmdh.errors import InputError
+from pymoo_gmdh.formula.intervals import Calibration
+from pymoo_gmdh.network.model import dumps, loads
+from tests.formula.cases import case, rows_for
+from tests.formula.samples import random_line, random_network, renamed
+from tests.samples import curved, named, rmse
 
 FIXTURES = Path(__file__).parent / "fixtures"
+SEEDS = st.integers(0, 10**6)
+OLD, NETWORK, LINE = FILES = "format-1", "format-2-network", "format-2-line"
+
+
+def fixture(name):
+    return json.loads((FIXTURES / f"{name}.json").read_text(encoding="utf-8"))
 
 
 @pytest.fixture
@@ -23,58 +32,145 @@ def saved(tmp_path):
     return tmp_path / "model.json"
 
 
-@given(
-    genome=st.lists(st.integers(0, 4), min_size=8, max_size=8),
-    names=st.lists(st.text(), min_size=5, max_size=5, unique=True),
-    neuron=st.sampled_from(["linear", "bilinear", "quadratic"]),
-    bounded=st.booleans(),
-    origin=st.sampled_from([np.nan, -1.0]),
+def assert_results(model, expected):
+    X = expected["X"]
+    np.testing.assert_allclose(model.predict(X), expected["prediction"], rtol=1e-12)
+    if expected["interval"]:
+        np.testing.assert_allclose(model.predict_interval(X), expected["interval"], rtol=1e-12)
+    assert model.out_of_range(X).tolist() == expected["out_of_range"]
+
+
+@pytest.mark.parametrize(
+    "copy", [lambda m: loads(dumps(m)), lambda m: pickle.loads(pickle.dumps(m))]
 )
-def test_a_model_comes_back_whole(genome, names, neuron, bounded, origin):
-    X, y = named(*curved())
-    X.columns = names
-    tree = structure.from_genome(genome)
-    model = fit_tree(tree, Dataset.of(X, y), neuron, bounded, np.full(6, origin))
-    model = replace(
-        model, units={"out": "kPa"}, calibration=Calibration.of(model.predict(X), y.values)
+@given(
+    model=SEEDS.map(random_line)
+    | SEEDS.map(random_network)
+    | st.sampled_from(["unbounded", "constant", "constant target", "mixed"]).map(case),
+    names=st.lists(st.text(), min_size=5, max_size=5, unique=True),
+)
+def test_a_model_comes_back_whole(copy, model, names):
+    calibration = Calibration.of(np.arange(50.0), np.arange(50.0) ** 1.1)
+    model = renamed(model, names[:4], names[4])
+    model, X = replace(model, units={names[4]: "kPa"}, calibration=calibration), rows_for(model)
+    expected = model.predict_interval(X)
+    loaded = copy(model)
+    np.testing.assert_array_equal(loaded.predict_interval(X), expected)
+    np.testing.assert_array_equal(loaded.out_of_range(X), model.out_of_range(X))
+    assert (loaded.columns, loaded.units, loaded.layout) == (
+        model.columns,
+        model.units,
+        model.layout,
     )
-    loaded = model_file.loads(model_file.dumps(model))
-    np.testing.assert_array_equal(loaded.predict_interval(1.2 * X), model.predict_interval(1.2 * X))
-    assert (loaded.columns, loaded.units, loaded.kinds) == (model.columns, model.units, model.kinds)
-    assert (loaded.structure, loaded.bounded) == (model.structure, bounded)
+    assert (loaded.formula(), loaded.export("c")) == (model.formula(), model.export("c"))
+    assert (loaded.n_coefficients, loaded.is_short) == (model.n_coefficients, model.is_short)
 
 
 def test_a_file_of_format_1_still_opens():
     model = GMDHNetwork.load(FIXTURES / "format-1.json")
-    expected = json.loads((FIXTURES / "format-1-results.json").read_text())
-    np.testing.assert_allclose(model.predict(expected["X"]), expected["prediction"], rtol=1e-12)
-    np.testing.assert_allclose(model.predict_interval(expected["X"]), expected["interval"])
-    assert model.out_of_range(expected["X"]).tolist() == expected["out_of_range"]
+    assert_results(model, fixture("format-1-results"))
     assert (model.structure, model.units) == ("abeecddd", {"stress": "kPa", "Su": "kPa"})
 
 
+@pytest.mark.parametrize("kind", ["raw", "grown", "plane", "logarithms", "one input"])
+def test_each_kind_of_network_of_format_1_opens_whole_and_can_be_refined_and_saved(kind):
+    expected = fixture("format-1-kinds")["cases"][kind]
+    attributes = expected["attributes"] | {
+        "input_names": tuple(expected["attributes"]["input_names"])
+    }
+    if kind == "one input":  # a parabola, which format 1 held as six coefficients
+        attributes["n_coefficients"] = 3
+    X, y = named(*curved())
+    X, y = (np.exp(2 * X), np.exp(y / 2)) if kind == "logarithms" else (X, y)
+    opened = loads(json.dumps(expected["file"]))
+    for model in opened, loads(dumps(opened)):
+        assert_results(model, expected)
+        assert {name: getattr(model, name) for name in attributes} == attributes
+        assert model.ranges.tolist() == expected["ranges"]
+        refined = model.refine(X, y)
+        assert (refined.layout, refined.units) == (model.layout, model.units)
+        assert rmse(refined.predict(X), y) == pytest.approx(expected["refined_rmse"], rel=0.05)
+
+
+@pytest.mark.parametrize("name", [NETWORK, LINE])
+def test_a_file_of_format_2_opens_and_is_written_as_it_was(name):
+    model, expected = GMDHNetwork.load(FIXTURES / f"{name}.json"), fixture("format-2-results")[name]
+    assert_results(model, expected)
+    assert model.structure == expected["structure"]
+    assert json.loads(dumps(model)) == fixture(name)
+
+
+def put(file, path, value):
+    for key in path[:-1]:
+        file = file[key]
+    file[path[-1]] = value
+
+
 @pytest.mark.parametrize(
-    ("damage", "cause"),
+    ("name", "path", "value", "cause"),
     [
-        (lambda file: file.update(version=2, neurons="new"), "version 2, newer"),
-        (lambda file: file.update(format="other"), "its format is 'other'"),
-        (lambda file: file.pop("neurons"), "damaged.*neurons"),
-        (lambda file: file["neurons"][0].update(sources=[0, 4]), "neuron 1 reads"),
-        (lambda file: file["neurons"][0].update(sources=[0, -1]), "damaged"),
-        (lambda file: file["neurons"][1]["coefficients"].pop(), "needs 6 coefficients"),
-        (lambda file: file["neurons"][1].update(floor=99), "above its ceiling"),
-        (lambda file: file["inputs"][0].update(spread=0), "damaged.*spread"),
-        (lambda file: file["inputs"][0].update(slope=float("nan")), "damaged"),
-        (lambda file: file["inputs"][0].update(origin=2), "origin"),
-        (lambda file: file["inputs"][3].update(column=9), "don't match its columns"),
+        (OLD, ["neurons"], None, "damaged.*neurons"),
+        (OLD, ["neurons", 0, "sources"], [0, 5], "neuron 1 reads"),
+        (OLD, ["neurons", 0, "sources"], [0, -1], "damaged"),
+        (OLD, ["neurons", 1, "coefficients"], [1.0] * 5, "needs 6 coefficients"),
+        (OLD, ["neurons", 1, "floor"], 99, "above its ceiling"),
+        (OLD, ["inputs", 0, "spread"], 0, "damaged.*spread"),
+        (OLD, ["inputs", 0, "slope"], float("nan"), "damaged"),
+        (OLD, ["inputs", 0, "origin"], 2, "origin"),
+        (OLD, ["inputs", 0, "low"], 99, "ends below its start"),
+        (NETWORK, ["neurons"], None, "needs one line"),
+        (NETWORK, ["neurons", "links", 0], [0, 99], "neuron 1 reads"),
+        (NETWORK, ["neurons", "origins"], [], "don't match its inputs"),
+        (NETWORK, ["formula", "n1"], "n2 1 +", "'n2', which is no number or earlier value"),
+        (NETWORK, ["formula", "y"], "x7", "'x7'"),
+        (NETWORK, ["formula", "y"], "1e999", "'1e999'"),
+        (NETWORK, ["formula", "y"], "1 +", "too few operands"),
+        (NETWORK, ["formula", "y"], "1 2", "not one expression"),
+        (NETWORK, ["formula", "y"], "2 x0 **", "exponent"),
+        pytest.param(NETWORK, ["formula", "y"], "x0" + " neg" * 10**5, "too deep", id="deep"),
+        (NETWORK, ["formula", "n9; exit()"], "1", "not the name of a step"),
+        (NETWORK, ["formula"], {}, "last step"),
+        (LINE, ["formula", "y"], "x0 x1 +", "two formulas differ"),
+        (LINE, ["guarded"], None, "needs one line, a domain and guards"),
+        (LINE, ["inputs", 0, "domain"], [2, 3], "exceeds its domain"),
+        (LINE, ["inputs", 0, "range"], [3, 2], "ends below its start"),
+        *[(name, ["version"], 3, "version 3, newer") for name in FILES],
+        *[(name, ["format"], "other", "its format is 'other'") for name in FILES],
+        *[(name, ["inputs", -1, "column"], 9, "don't match its columns") for name in FILES],
+        *[(name, ["intervals", "scores", -2], 0.01, "out of order") for name in FILES],
     ],
 )
-def test_a_damaged_or_newer_file_is_refused_with_the_cause(saved, damage, cause):
-    file = json.loads(saved.read_text())
-    damage(file)
+def test_a_damaged_or_newer_file_is_refused_with_the_cause(saved, name, path, value, cause):
+    put(file := fixture(name), path, value)
     saved.write_text(json.dumps(file))
-    with pytest.raises(ValueError, match=f"model.json: .*{cause}"):
+    with pytest.raises(InputError, match=f"model.json: .*{cause}"):
         GMDHNetwork.load(saved)
+
+
+def paths_in(node, path=()):
+    children = (
+        node.items() if type(node) is dict else enumerate(node[:3]) if type(node) is list else ()
+    )
+    for key, child in children:
+        yield (*path, key)
+        yield from paths_in(child, (*path, key))
+
+
+@settings(max_examples=400)
+@given(
+    place=st.sampled_from([(name, path) for name in FILES for path in paths_in(fixture(name))]),
+    value=st.sampled_from([None, -1, 0, 1, 7, 10**30, -1e308, 0.5, "", "x0", "y", [], {}, True]),
+)
+def test_any_one_changed_value_is_refused_or_gives_a_model_that_runs(place, value):
+    put(file := fixture(place[0]), place[1], value)
+    with suppress(InputError):
+        model = loads(json.dumps(file))
+        code = model.computed.tape.code
+        assert (code[:, 1:4] >= 0).all()
+        assert (code[:, 1:4] <= np.arange(len(code))[:, None]).all()
+        assert model.predict(np.ones((2, len(model.columns.inputs)))).shape == (2,)
+        assert model.structure in repr(model)
+        assert loads(dumps(model)).export("c") == model.export("c")
 
 
 @pytest.mark.parametrize("content", [b"", b'{"format": "pymoo-g', b"\x80\x04pickle", b"[1]"])

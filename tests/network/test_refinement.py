@@ -1,15 +1,13 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.linear_model import BayesianRidge
 
 from pymoo_gmdh import GMDHNetwork
-from pymoo_gmdh.network.dataset import Dataset
-from pymoo_gmdh.network.jacobian import Residuals
+from pymoo_gmdh.formula.dataset import Dataset
+from pymoo_gmdh.network.layout import Layout
 from pymoo_gmdh.network.log_scales import scale_choices
-from pymoo_gmdh.network.model import fit_tree
 from pymoo_gmdh.network.refinement import JointFit
+from tests.formula.samples import by_numpy, network
 from tests.samples import curved, rmse
 
 SHARED = (((0, 1), 2), ((0, 1), 3))  # a neuron with two readers
@@ -20,19 +18,15 @@ SHARED = (((0, 1), 2), ((0, 1), 3))  # a neuron with two readers
 def test_the_jacobian_equals_differences_of_predictions(neuron, origin):
     X, y = curved(1100)
     data = Dataset.of(X, y, np.linspace(0.5, 2, len(y)))
-    network = fit_tree(SHARED, data, neuron, False, np.full(6, origin))
-    residuals = Residuals(network, data, unit=3.0)
-    parts = residuals.linearise(network.neurons.flat[residuals.places])
-    errors, jacobian = map(np.hstack, zip(*parts, strict=True))
-    scale = np.sqrt(data.weights) / 3
-    np.testing.assert_allclose(errors, (y - network.predict(X)) * scale, atol=1e-12)
+    joint = JointFit.of(Layout.of(SHARED, neuron, False, np.full(6, origin)), data, n_steps=0)
+    jacobian, errors = joint.fit.linearise(joint.rows(data))
+    scale = np.sqrt(data.weights) / joint.unit
 
-    def nudged(place, step):
-        neurons = network.neurons.copy()
-        neurons.flat[place] += step
-        return replace(network, neurons=neurons).predict(X)
+    def nudged(change):
+        return by_numpy(joint.polynomial(joint.fit.values + change).formula(), X.T[:4])["y"]
 
-    slopes = [(nudged(p, 1e-6) - nudged(p, -1e-6)) / 2e-6 * scale for p in residuals.places]
+    np.testing.assert_allclose(errors, (y - nudged(0)) * scale, atol=1e-12)
+    slopes = [(nudged(h) - nudged(-h)) / 2e-6 * scale for h in 1e-6 * np.eye(len(jacobian))]
     np.testing.assert_allclose(jacobian, slopes, atol=1e-7)
 
 
@@ -63,10 +57,8 @@ def test_a_refined_linear_network_is_bayesian_ridge_regression():
 def test_linearised_refits_equal_real_ones_for_a_single_neuron():
     X, y = curved(60, 2, scatter=0.5)
     data, left_out = Dataset.of(X, y, np.linspace(0.5, 1.5, 60)), np.arange(12)
-    fit = JointFit.start(fit_tree((0, 1), data, "quadratic", False), data).improve(data, 30)
-    fit = fit.improve(data, 30, reweigh=False)
-    refit = fit.improve(data.rows(slice(12, None)), 30, reweigh=False)
-    moved = refit.bounded_on(data).predict(X) - fit.bounded_on(data).predict(X)
+    fit = JointFit.of(Layout.of((0, 1), "quadratic", False), data, 30).refitted(data, 30)
+    moved = fit.refitted(data.rows(slice(12, None)), 30).predict(X) - fit.predict(X)
     np.testing.assert_allclose(fit.shifts(data, [left_out])[0], moved, atol=0.01 * np.ptp(moved))
 
 
@@ -85,8 +77,8 @@ def test_only_skewed_columns_get_logarithms_and_units_do_not_matter():
 
 def test_rows_below_a_logarithms_origin_are_refused():
     X, y = curved()
-    network = fit_tree((0, 1), Dataset.of(X, y), "quadratic", True, np.zeros(6))
+    model = network([0, 1], X, y, origins=np.zeros(6))
     with pytest.raises(ValueError, match="logarithm of 'x0'"):
-        network.refine(X - 2, y)
+        model.refine(X - 2, y)
     with pytest.raises(ValueError, match="logarithm of 'y'"):
-        network.refine(X, -y)
+        model.refine(X, -y)

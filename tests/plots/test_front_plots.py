@@ -11,6 +11,7 @@ from pymoo_gmdh.plots import (
     plot_convergence,
     plot_front,
     plot_objectives,
+    plot_symbols,
     plot_variances,
 )
 from pymoo_gmdh.robust import design_points
@@ -25,6 +26,10 @@ FRONT = pd.DataFrame(
         "var_pe": [1.0, 1e8, 1e2, 1e4],
         "point": ["AD", "B", "C", ""],
         "recommended": [False, False, False, True],
+        "short": [False, True, False, False],
+        "symbols": [1, 5, 30, 80],
+        "neurons": [0, 0, 1, 4],
+        "rmse": [9.0, 3.0, 4.0, 2.0],
     }
 )
 
@@ -46,7 +51,7 @@ def drawn(ax):
 
 def test_a_regressors_front_is_drawn_at_its_noise_free_errors():
     assert drawn(plot_front(FRONT)) == {
-        "networks": [[3, 4], [1, 9], [2, 5], [2.5, 8]],
+        "models": [[3, 4], [1, 9], [2, 5], [2.5, 8]],
         "front in this plane": [[1, 9], [2, 5], [3, 4]],
         "A": [[3, 4]],
         "B": [[1, 9]],
@@ -54,6 +59,34 @@ def test_a_regressors_front_is_drawn_at_its_noise_free_errors():
         "D": [[3, 4]],
         "recommended": [[2.5, 8]],
     }
+
+
+def test_error_is_drawn_against_symbols():
+    ax = plot_symbols(FRONT, name="Su")
+    assert drawn(ax) == {
+        "least error so far": [[1, 9], [5, 3], [80, 2]],
+        "formulas": [[1, 9], [5, 3]],
+        "networks": [[30, 4], [80, 2]],
+        "short": [[5, 3]],
+        "recommended": [[80, 2]],
+    }
+    assert (ax.get_ylabel(), ax.get_yscale()) == ("Search RMSE: Su", "linear")
+
+
+def test_models_that_were_chosen_by_relative_error_are_drawn_at_it():
+    ax = plot_symbols(FRONT.assign(relative_error=[0.75, 0.25, 0.125, 0.03125]))
+    assert drawn(ax)["formulas"] == [[1, 75], [5, 25]]
+    assert (ax.get_ylabel(), ax.get_yscale()) == ("Search relative error, %", "log")
+
+
+def test_an_exact_formula_stays_in_view():
+    low, high = plot_symbols(FRONT.assign(rmse=[9.0, 0.0, 4.0, 2.0])).get_ylim()
+    assert low < 0 < 9 < high
+
+
+def test_a_results_front_has_no_symbols(robust):
+    with pytest.raises(TypeError, match="front_"):
+        plot_symbols(robust)
 
 
 def test_a_results_marks_are_the_networks_that_selection_gives(robust):
@@ -64,7 +97,7 @@ def test_a_results_marks_are_the_networks_that_selection_gives(robust):
             robust.problem.score(network)
         )
         assert structures.filter(like=point).item() == network.structure
-    assert sorted(errors["networks"]) == sorted(robust.F[:, :2].tolist())
+    assert sorted(errors["models"]) == sorted(robust.F[:, :2].tolist())
 
 
 def test_a_front_without_noise_has_no_point_d_and_no_variances(clay):

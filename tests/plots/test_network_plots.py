@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pymoo_gmdh import GMDHNetwork
-from pymoo_gmdh.network.intervals import Calibration
+from pymoo_gmdh import GMDHNetwork, GMDHRegressor
+from pymoo_gmdh.formula.intervals import Calibration
 from pymoo_gmdh.plots import (
     plot_contributions,
     plot_error_distributions,
@@ -16,6 +16,7 @@ from pymoo_gmdh.plots import (
 )
 from pymoo_gmdh.plots.errors import MOST_POINTS
 from pymoo_gmdh.robust import Absolute
+from pymoo_gmdh.robust.sensitivity import contributions, spread
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,15 @@ def plane():
     X = pd.DataFrame({"a": np.linspace(1, 5, 41), "b": np.roll(np.geomspace(1e-3, 10, 41), 20)})
     y = 3 + 2 * X["a"] - X["b"]
     return GMDHNetwork.fit("ab", X, y, neuron="linear"), X, y
+
+
+@pytest.fixture(scope="module")
+def ratio():
+    """The constant and the short formula for y = 3a / b, and a table with an idle column."""
+    X = pd.DataFrame(np.random.default_rng(0).uniform(1, 3, (40, 3)), columns=["a", "idle", "b"])
+    y = (3 * X.a / X.b).rename("y")
+    regressor = GMDHRegressor(effort=0.05, random_state=0).fit(X, y)
+    return regressor.networks_[0], regressor.select("short").network_, X, y
 
 
 def row_names(ax):
@@ -40,8 +50,38 @@ def test_the_diagrams_lines_join_each_neuron_to_its_sources(network):
         joined.add((source, names.setdefault(tuple(end), source)))
 
     nodes = [*network.input_names, "n1", "n2", "n3", "n4", "n5"]
-    links = {(nodes[s], f"n{k + 1}") for k, pair in enumerate(network.links) for s in pair}
+    links = {(nodes[s], f"n{k + 1}") for k, pair in enumerate(network.layout.links) for s in pair}
     assert {(source, end) for source, end in joined if source != end} == links
+
+
+def test_a_formulas_diagram_joins_its_inputs_to_one_box(ratio):
+    constant, formula, *_ = ratio
+    for model, names in (formula, ["a", "b"]), (constant, []):
+        ax = plot_network(model)
+        assert row_names(ax) == names
+        assert [text.get_text() for text in ax.texts] == [f"y = {model.structure}"]
+        ends = [tuple(end) for _, end in ax.collections[0].get_segments()]
+        assert ends == [ax.texts[0].get_position()] * len(names)
+
+
+def test_a_formulas_response_and_shares_follow_its_law(ratio):
+    _, formula, X, _ = ratio
+    b, predicted = plot_response(formula, X, "b", noise="1%").lines[0].get_data()
+    assert predicted == pytest.approx(3 * X.a.median() / b)
+    shares = contributions(formula, X, "1%")
+    assert shares["noise"].tolist() == pytest.approx([0.5, 0, 0.5], abs=0.02)
+
+
+def test_a_constant_responds_to_nothing(ratio):
+    constant, _, X, y = ratio
+    assert np.ptp(plot_response(constant, X, "a", noise="5%").lines[0].get_ydata()) == 0
+    assert spread(constant, X, "5%").tolist() == [0] * len(X)
+    shares = contributions(constant, X, "5%")
+    assert shares.to_numpy().tolist() == [[0, 0]] * 3
+    assert plot_contributions(shares).texts[0].get_text() == "No input changes the prediction"
+    box = plot_error_distributions({"0": constant}, X, y, "1%").patches[0].get_path()
+    rmse = np.sqrt(np.mean((y - constant.predict(X)) ** 2))
+    assert box.get_extents().x0 == pytest.approx(rmse, rel=0.02)
 
 
 def test_a_wide_diagram_with_long_names_has_nothing_overlapping_or_cut_off():

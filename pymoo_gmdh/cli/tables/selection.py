@@ -122,7 +122,8 @@ def input_matrix(table: Table, names: Sequence[str]) -> tuple[np.ndarray, list[s
         if name != column.name
     ]
     notes += [note for column in columns for note in column.notes]
-    return np.column_stack([_numeric(column).values for column in columns]), notes
+    values = [_numeric(column).values for column in columns]
+    return np.reshape(values, (len(names), table.shape[0])).T, notes
 
 
 def _numeric(column: Column) -> Column:

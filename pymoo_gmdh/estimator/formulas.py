@@ -1,0 +1,126 @@
+"""Growing a job's one-line formulas, which also shows how its errors should be measured."""
+
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from ..arrays import Floats
+from ..formula.dataset import Dataset
+from ..formula.loss import Loss, RelativeLoss
+from ..formula.model import ONE_LINE
+from ..short.finishing import ShortFit
+from ..short.forms import Sum, formula_of
+from ..short.growth import Growth
+from ..short.table import EXACT, Table
+from ..short.units import Units
+from .budget import Budget
+from .job import Job
+from .starts import by_importance
+
+MOST_ROWS = 750  # that formulas are grown on
+LONGEST = 32  # symbols, however many `max_symbols` allows
+TRIAL_LAYERS = 3  # under each loss, before one leads
+MAIN_LAYERS = 18  # at effort 1
+LAST_LAYERS = 3  # which draw on all the restarts
+LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
+
+# The relative loss must raise a row's log likelihood by LEAST_GAIN, and by RMSE_PRICE more for
+# each factor e by which it raises the cross-validated RMSE: most users judge a model by its RMSE.
+LEAST_GAIN, RMSE_PRICE = 0.1, 6.0
+N_PARTS = 10  # of the rows, each predicted from the others for that comparison
+
+
+@dataclass(frozen=True)
+class Weighting:
+    """A loss, and a formula whose predictions it weighs the rows by."""
+
+    loss: Loss
+    pilot: ShortFit
+
+    def __call__(self, data: Dataset) -> Dataset:
+        return self.loss.working(data, self.pilot.predict(data.X))
+
+
+@dataclass(frozen=True)
+class Formulas:
+    sums: list[Sum]  # the best of each size, apart from the constant
+    weighting: Weighting
+
+
+def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: float) -> Formulas:
+    """`rows` are the job's, or noisy copies of them."""
+    if len(rows) > MOST_ROWS:
+        rng = np.random.default_rng(job.seed)
+        rows = rows.rows(rng.choice(len(rows), MOST_ROWS, replace=False))
+    planned = TRIAL_LAYERS, MAIN_LAYERS, LAST_LAYERS
+    trial, main, last = (int(np.ceil(n_layers * job.effort)) for n_layers in planned)
+    growths = {name: _start(name, job, rows, units) for name in _losses(job)}
+
+    def grow(growth: Growth, n_layers: int) -> None:
+        for _ in range(n_layers):
+            progress = max(g.n_layers for g in growths.values()) / (trial + main + last)
+            if budget.is_spent(share, progress) or growth.is_done:
+                break
+            growth.add_layer()
+
+    for growth in growths.values():
+        grow(growth, trial)
+    leader = growths[_likelier(growths, rows)]
+    grow(leader, main)
+    if leader.is_precise:  # there is a law to find, and the other loss takes other paths to it
+        for other in filter(lambda growth: growth is not leader, growths.values()):
+            grow(other, main)
+    name = _likelier(growths, rows)
+    growths[name].unite()
+    grow(growths[name], last)
+    budget.done += share
+    sums = [grown.terms for grown in growths[name].front() if formula_of(grown.terms).inputs]
+    return Formulas(sums, _weighting(name, growths[name], rows))
+
+
+def _losses(job: Job) -> list[str]:
+    sizes = np.abs(job.table.y)
+    if job.loss != "auto":
+        return [job.loss]
+    return ["squared", "relative"] if sizes.max() > LEAST_SPAN * sizes.min() else ["squared"]
+
+
+def _start(loss: str, job: Job, rows: Dataset, units: Units) -> Growth:
+    """Relative errors are the logarithm's or, if the target has none, shares of its value."""
+    sign, order = 0.0, by_importance(job.table).tolist()
+    if loss == "relative" and (rows.y.min() > 0 or rows.y.max() < 0):
+        sign = float(np.sign(rows.y[0]))
+    elif loss == "relative":
+        rows = RelativeLoss.of(rows, rows.y).working(rows, rows.y)
+    table = Table(rows, units, order, min(len(rows), len(job.table)), sign)
+    return Growth(table, min(job.max_symbols or ONE_LINE, LONGEST))
+
+
+def _weighting(name: str, growth: Growth, rows: Dataset) -> Weighting:
+    pilot = ShortFit.of(growth.best().terms, rows, growth.table.units, n_steps=0)
+    loss = Loss() if name == "squared" else RelativeLoss.of(rows, pilot.predict(rows.X))
+    return Weighting(loss, pilot)
+
+
+def _likelier(growths: dict[str, Growth], rows: Dataset) -> str:
+    """The loss that suits the rows, once each growth has taken over the other's best formulas."""
+    if len(growths) == 1:
+        return next(iter(growths))
+    for growth, other in permutations(growths.values()):
+        growth.adopt(grown.terms for grown in other.front())
+    likelihoods, log_rmses, rounding = {}, {}, EXACT * rows.mean_square(rows.y)
+    for name, growth in growths.items():
+        weighting = _weighting(name, growth, rows)
+        fit = ShortFit.of(weighting.pilot.terms, weighting(rows), growth.table.units)
+        predicted = _cross_validated(fit, weighting(rows))
+        likelihoods[name] = weighting.loss.log_likelihood(rows, predicted)
+        log_rmses[name] = np.log(rows.mean_square(predicted - rows.y) + rounding) / 2
+    price = LEAST_GAIN + RMSE_PRICE * max(log_rmses["relative"] - log_rmses["squared"], 0)
+    return "relative" if likelihoods["relative"] > likelihoods["squared"] + price else "squared"
+
+
+def _cross_validated(fit: ShortFit, rows: Dataset) -> Floats:
+    part = np.arange(len(rows)) % N_PARTS
+    shifts = fit.shifts(rows, [np.flatnonzero(part == k) for k in range(N_PARTS)])
+    return fit.predict(rows.X) + shifts[part, np.arange(len(rows))]

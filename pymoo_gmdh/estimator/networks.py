@@ -1,0 +1,106 @@
+"""A job's networks: structures are screened neuron by neuron, then searched on with refinement."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pymoo.util.nds.non_dominated_sorting import find_non_dominated
+
+from ..arrays import Floats, Ints
+from ..network.batch import count_neurons
+from ..network.layout import Layout
+from ..robust import GMDHNSGA2, ResampledGMDHProblem
+from ..robust.operators import repeats
+from .budget import Budget
+from .consensus import N_VOTERS
+from .front import design_points
+from .job import Job
+from .refined import LAYERS, RefinedProblem, refine
+from .scoring import Candidate, Scorer, Scores
+from .search import search
+from .starts import by_importance, chain_links, linear_trees, starting_genomes
+
+PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
+REFINED_EVALUATIONS = 140  # for 300 rows; more rows cost more and mislead less, so get fewer
+PLAIN_SHARE = 0.2  # of the time for networks
+PLAIN_TABLES = 50
+PLAIN_COPY_ROWS = 1000  # that noisy copies make up
+N_BEST, N_SIZES = 4, 6  # shortlisted for their merit, and as the best of their size
+
+
+@dataclass(frozen=True)
+class Networks:
+    finalists: list[Candidate]
+    searched: list[Candidate]  # the search's best
+    varied: list[Candidate]  # its first networks, and the linear ones
+    history: Floats  # the mean PE of each refined network, in the order of evaluation
+
+
+def search_networks(
+    job: Job, scorer: Scorer, choices: list[Floats], budget: Budget, share: float
+) -> Networks:
+    """`choices` are the columns' log scales to try, of which the first has no logarithms."""
+    plain, starts = _screen(replace(job, table=scorer.weighted), budget, share * PLAIN_SHARE)
+    problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
+    first = {problem: problem.candidates(starts) for problem in problems}
+    problem = min(problems, key=lambda p: sum(sorted(c.merit for c in first[p])[:3]))
+
+    evaluations = REFINED_EVALUATIONS * (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
+    algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
+    share *= 1 - PLAIN_SHARE
+    genomes, logged = search(job, budget, share, problem, algorithm, evaluations, "scores")
+    scores = [Scores(*row) for row in logged.tolist()]
+    ranked = np.argsort([score.merit for score in scores], kind="stable")
+
+    layouts = _unsearched(job, [choices[0], problem.origins], genomes[ranked[0]])
+    others = [refine(layout, scorer) for layout in layouts]
+    sizes = [*(4 * count_neurons(genomes) + 2), *(layout.n_coefficients for layout in layouts)]
+    listed = _shortlist(scores + [candidate.scores for candidate in others], sizes)
+    return Networks(
+        finalists=problem.candidates(genomes[listed[listed < len(genomes)]])
+        + [others[i - len(genomes)] for i in listed[listed >= len(genomes)]],
+        searched=problem.candidates(genomes[ranked[:N_VOTERS]]) + others,
+        varied=[candidate for some in first.values() for candidate in some] + others,
+        history=np.array([score.mean_pe for score in scores]),
+    )
+
+
+def _screen(job: Job, budget: Budget, share: float) -> tuple[ResampledGMDHProblem, Ints]:
+    """The first search's problem, and genomes for the second to start from."""
+    problem = ResampledGMDHProblem(
+        job.table,
+        None,
+        cv=job.splits,
+        noise=job.noise,
+        n_samples=PLAIN_TABLES,
+        noisy_copies=max(PLAIN_COPY_ROWS // len(job.table), 1) if job.noisy_inputs else 0,
+        seed=job.seed,
+        size_objective=job.algorithm is None,  # a user's algorithm gets the paper's four
+        max_neurons=job.neuron_cap,
+        n_jobs=job.n_jobs,
+    )
+    evaluations = PLAIN_EVALUATIONS * np.sqrt(max(job.table.X.shape[1] / 8, 1))
+    algorithm = job.algorithm or GMDHNSGA2(pop_size=60)
+    genomes, F = search(job, budget, share, problem, algorithm, evaluations, "F")
+    mean_pe = F[:, problem.objective_names.index("mean PE")]
+    return problem, starting_genomes(genomes, mean_pe, job.table, LAYERS, job.neuron_cap)
+
+
+def _unsearched(job: Job, scales: list[Floats], best: Ints) -> list[Layout]:
+    """Ridge regressions and, if the best network reads one input, chains of neurons on it."""
+    trees = linear_trees(job.table, job.neuron_cap)
+    layouts = [Layout.of(tree, "linear", True, origins) for origins in scales for tree in trees]
+    if len(inputs := sorted(set(best.tolist()))) <= 2:
+        only = [int(j) for j in by_importance(job.table) if j in inputs][:1]
+        for links in chain_links(job.neuron_cap):
+            layouts.append(Layout.linking(only, links, "quadratic", True, scales[-1]))
+    return list(dict.fromkeys(layouts))
+
+
+def _shortlist(scores: list[Scores], sizes: list[int]) -> Ints:
+    """The rows worth a full refit: the best, the design points, and the best of several sizes."""
+    merits = [score.merit for score in scores]
+    order = np.argsort(merits, kind="stable")
+    by_size = order[find_non_dominated(np.column_stack([sizes, merits])[order])]
+    spaced = by_size[np.linspace(0, len(by_size) - 1, N_SIZES).round().astype(int)]
+    rows = np.array([*order[:N_BEST], *design_points(scores).values(), *spaced])
+    return rows[~repeats(rows)]

@@ -1,0 +1,1 @@
+"""Formulas: evaluating, fitting, bounding, rounding and exporting them, whatever their origin."""

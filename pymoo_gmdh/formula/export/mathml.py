@@ -1,0 +1,59 @@
+"""A one-line formula in MathML, which browsers typeset without scripts or fonts of ours."""
+
+from dataclasses import dataclass
+from html import escape
+
+from ..expression import Apply, Expression
+from ..formula import OUTPUT
+from ..model import Model
+from .notation import ATOM, POWER, PRECEDENCE, PlainNotation
+from .text import notation_of
+
+SIGNS = {"+": "+", "-": "−", "*": "·"}
+
+
+def render(model: Model) -> str:
+    setter = _Typesetter(notation_of(model))
+    sides = map(setter.set, (OUTPUT, model.printed.steps[OUTPUT]))
+    return f'<math display="block">{"<mo>=</mo>".join(sides)}</math>'
+
+
+@dataclass(frozen=True)
+class _Typesetter:
+    notation: PlainNotation
+
+    def set(self, expression: Expression, least_precedence: int = 0) -> str:
+        """One element, in brackets if it binds less tightly than `least_precedence`."""
+        element, precedence = self._element(expression)
+        return _bracketed(element) if precedence < least_precedence else element
+
+    def _element(self, expression: Expression) -> tuple[str, int]:
+        match expression:
+            case Apply("/", (above, below)):
+                return f"<mfrac>{self.set(above)}{self.set(below)}</mfrac>", POWER
+            case Apply("**", (base, exponent)):
+                return f"<msup>{self.set(base, ATOM)}{self.set(exponent)}</msup>", POWER
+            case Apply("neg", (operand,)):
+                return _row("<mo>−</mo>", self.set(operand, PRECEDENCE["*"])), PRECEDENCE["*"]
+            case Apply(sign, (left, right)) if sign in SIGNS:
+                rank = PRECEDENCE[sign]
+                sides = self.set(left, rank), self.set(right, rank + 1)
+                return _row(sides[0], f"<mo>{SIGNS[sign]}</mo>", sides[1]), rank
+            case Apply(function, operands):
+                arguments = _bracketed("<mo>,</mo>".join(map(self.set, operands)))
+                return _row(f"<mi>{'ln' if function == 'log' else function}</mi>", arguments), ATOM
+            case str():
+                return f'<mi class="name">{escape(self.notation.variable(expression))}</mi>', ATOM
+        mantissa, _, exponent = self.notation.number(expression).replace("-", "−").partition("e")
+        if not exponent:
+            return f"<mn>{mantissa}</mn>", ATOM
+        power = f"<mo>×</mo><msup><mn>10</mn><mn>{exponent}</mn></msup>"
+        return _row(f"<mn>{mantissa}</mn>", power), PRECEDENCE["*"]
+
+
+def _row(*elements: str) -> str:
+    return f"<mrow>{''.join(elements)}</mrow>"
+
+
+def _bracketed(elements: str) -> str:
+    return _row("<mo>(</mo>", elements, "<mo>)</mo>")

@@ -1,0 +1,61 @@
+"""Users' column names, made safe to stand in code."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Mapping
+from itertools import count
+
+from ..formula import OUTPUT, variable
+from ..model import Model
+
+FUNCTIONS = ("clip", "log", "exp", "min", "max")
+RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", *FUNCTIONS])
+
+
+def input_columns(model: Model) -> dict[str, int]:
+    """The variable of each used input, and its column's number."""
+    return {variable(j): j for j in model.used_inputs}
+
+
+def column_names(model: Model) -> dict[str, str]:
+    """The user's name for each used input's variable, then for the output."""
+    inputs = dict(zip(input_columns(model), model.input_names, strict=True))
+    return inputs | {OUTPUT: model.columns.target}
+
+
+def label(model: Model, column: str) -> str:
+    """A column's name and unit, quoted on one line: no character in it can end a comment."""
+    unit = model.units.get(column)
+    return f"{column!r} in {unit!r}" if unit else repr(column)
+
+
+def identifiers(wishes: Mapping[str, str]) -> dict[str, str]:
+    """A distinct Python identifier for each variable: the name wished for, wherever that is safe.
+
+    Of two variables that wish for the same name, the first gets it.
+    """
+    taken = set(RESERVED)
+    chosen = {}
+    for own, wish in sorted(wishes.items(), key=lambda item: not _is_safe(item[1])):
+        chosen[own] = claim(wish if _is_safe(wish) else _alias(wish) or own, taken)
+    return chosen
+
+
+def claim(name: str, taken: set[str]) -> str:
+    """Add `name` to `taken`, numbered if it is there already, and return it."""
+    if name in taken:
+        name = next(f"{name}_{k}" for k in count(2) if f"{name}_{k}" not in taken)
+    taken.add(name)
+    return name
+
+
+def _is_safe(name: str) -> bool:
+    """Python reads identifiers in NFKC form, in which the micro sign and Greek mu are one."""
+    return name.isidentifier() and unicodedata.is_normalized("NFKC", name) and name not in RESERVED
+
+
+def _alias(name: str) -> str:
+    """The name's words joined by underscores, or nothing if that is no identifier."""
+    alias = "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name)))
+    return alias if alias.isidentifier() else ""

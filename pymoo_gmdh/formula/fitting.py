@@ -1,0 +1,144 @@
+"""A formula's parameters, fitted to rows by penalised least squares."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy.linalg import lapack
+
+from ..arrays import Floats, Ints
+from . import descent
+from .dataset import Dataset
+from .expression import Parameter
+from .formula import Formula
+
+FIRST_DAMPING = 1e-3  # as a share of the normal equations' diagonal
+DEPENDENT = 1e-12  # added to that diagonal, as a share, so that redundant parameters do no harm
+MOST_ROW_STEPS = 2e6  # a large table gets fewer steps, down to 2: its fits start close
+
+
+def steps_for(data: Dataset, most: int) -> int:
+    return int(np.clip(MOST_ROW_STEPS // len(data), 2, most))
+
+
+def rows_for(formula: Formula, data: Dataset, unit: float = 1.0) -> Floats:
+    """The formula's inputs, the target, and the roots of the weights ÷ `unit`: (columns, rows)."""
+    rows = np.empty((len(formula.inputs) + 2, len(data)))
+    rows[:-2], rows[-2] = data.X.T[list(formula.inputs)], data.y
+    rows[-1] = np.sqrt(data.weights) / unit
+    return rows
+
+
+@dataclass(slots=True)
+class Fit:
+    """`values` of a formula's parameters, and the normal equations there.
+
+    `prior` (2, parameters) holds a centre for each, and the penalty on its squared distance from
+    it. `products` is [J; r] times its transpose, for the Jacobian J and the residuals r.
+    """
+
+    formula: Formula
+    values: Floats
+    prior: Floats
+    products: Floats = field(default_factory=lambda: np.empty(0))
+    damping: float = FIRST_DAMPING
+    converged: bool = False
+
+    @classmethod
+    def at(cls, formula: Formula, prior: Floats | None = None) -> "Fit":
+        """The parameters as they are written in the formula, before any rows are seen."""
+        values = formula.tape.numbers[formula.tape.free]
+        return cls(formula, values, np.zeros((2, len(values))) if prior is None else prior)
+
+    def on(self, rows: Floats) -> "Fit":
+        """The same values, with the normal equations of these rows."""
+        tape = self.formula.tape
+        numbers = tape.numbers_at(self.values)
+        products = descent.linearise(tape.code, numbers, tape.free, rows, np.empty((0, 0)))
+        return Fit(self.formula, self.values, self.prior, products, self.damping)
+
+    def improved(self, rows: Floats, n_steps: int, tolerance: float, alike: bool = False) -> "Fit":
+        """After at most `n_steps` steps, or one that gains less than the share `tolerance`.
+
+        `rows` are those that the fit is `on`. If the parameters are `alike` in size, all are damped
+        alike, which keeps the poorly determined ones from taking wild steps.
+        """
+        tape = self.formula.tape
+        numbers, damping = tape.numbers_at(self.values), min(self.damping, 1.0)
+        problem = tape.code, numbers, tape.free, rows, self.prior, self.products
+        products, damping, converged = descent.descend(*problem, n_steps, tolerance, damping, alike)
+        return Fit(self.formula, numbers[tape.free], self.prior, products, damping, converged)
+
+    @property
+    def squares(self) -> float:
+        """The weighted sum of squared residuals."""
+        return float(self.products[-1, -1])
+
+    def covariance(self) -> Floats:
+        """(J Jᵀ + penalties)⁻¹: the parameters' covariance, in units of the residuals' variance."""
+        return self._solve(self.products[:-1, :-1], np.eye(len(self.values)))
+
+    def linearise(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The weighted Jacobian (parameters, rows) and residuals (rows)."""
+        tape, both = self.formula.tape, np.empty((len(self.values) + 1, rows.shape[1]))
+        descent.linearise(tape.code, tape.numbers_at(self.values), tape.free, rows, both)
+        return both[:-1], both[-1]
+
+    def shifts(self, rows: Floats, left_out: Sequence[Ints]) -> Floats:
+        """How each row's prediction would move in a refit without some rows, (refits, rows).
+
+        Each refit is one Gauss-Newton step from this fit.
+        """
+        jacobian, residuals = self.linearise(rows)
+        hessian, steps = jacobian @ jacobian.T, []
+        for some in left_out:
+            lost = jacobian.take(some, axis=1)
+            steps.append(self._solve(hessian - lost @ lost.T, -lost @ residuals[some]))
+        return np.array(steps) @ jacobian / rows[-1]
+
+    def _solve(self, hessian: Floats, right: Floats) -> Floats:
+        """(hessian + penalties)⁻¹ right, or zeros if rounding has spoilt the matrix."""
+        if not len(hessian):
+            return right
+        matrix = hessian.copy()
+        diagonal = self.prior[1] + DEPENDENT * self.products.diagonal()[:-1] + 1e-300
+        matrix.flat[:: len(matrix) + 1] += diagonal
+        _, solution, failed = lapack.dposv(matrix.T, right, lower=True, overwrite_a=True)
+        return np.zeros_like(right) if failed else solution
+
+
+@dataclass(frozen=True, slots=True)
+class Pinning:
+    """What the normal equations predict when parameters are pinned and the others make up for it.
+
+    This is the Optimal Brain Surgeon of Hassibi and Stork. `cost` is the rise in squared error.
+    """
+
+    values: Floats
+    covariance: Floats
+    pinned: Mapping[int, float]
+    cost: float = 0.0
+
+    @classmethod
+    def of(cls, fit: Fit) -> "Pinning":
+        return cls(fit.values, fit.covariance(), {})
+
+    def cost_of(self, place: int, value: float) -> float:
+        variance = self.covariance.item(place, place)
+        if place in self.pinned or not variance > 0:
+            return np.inf
+        return (self.values.item(place) - value) ** 2 / variance
+
+    def pin(self, place: int, value: float) -> "Pinning":
+        row = self.covariance[place]
+        column = row / row[place] if row[place] > 0 else np.zeros_like(row)
+        return Pinning(
+            self.values + column * (value - self.values[place]),
+            self.covariance - column[:, None] * row,
+            {**self.pinned, place: value},
+            self.cost + self.cost_of(place, value),
+        )
+
+    def numbers(self) -> list[float]:
+        """A plain number for each pinned parameter, and a `Parameter` for each other."""
+        return [self.pinned.get(k, Parameter(v)) for k, v in enumerate(self.values.tolist())]

@@ -1,0 +1,59 @@
+"""Models of one line."""
+
+from .dataset import Dataset
+from .domain import guarded
+from .expression import Apply, Expression, Parameter, apply
+from .fitting import Fit, rows_for
+from .formula import OUTPUT, Formula
+from .model import Model
+
+
+def one_line(formula: Formula, data: Dataset, n_coefficients: int) -> Model | None:
+    """The model of a formula that was fitted to these rows, unless it may have a pole near them.
+
+    If the target is never negative and the formula might be, it gets a floor.
+    """
+    ranges, never_negative = data.ranges[:, list(formula.inputs)], data.target_range[0] >= 0
+    if never_negative and formula.bounds(ranges).item(0) < 0:
+        formula = Formula({OUTPUT: apply("max", 0.0, formula.steps[OUTPUT])}, formula.inputs)
+    if (safe := guarded(formula, ranges)) is None:
+        return None
+    return Model(
+        columns=data.columns,
+        printed=formula,
+        computed=safe[0],
+        domain=safe[1],
+        ranges=ranges,
+        target_range=data.target_range,
+        coefficients=n_coefficients,
+        never_negative=never_negative,
+    )
+
+
+def refitted(model: Model, data: Dataset) -> Model | None:
+    """A one-line model with its coefficients fitted to other rows. Exponents stay as they are."""
+    formula = Formula({OUTPUT: _freed(model.printed.steps[OUTPUT])}, model.used_inputs)
+    rows = rows_for(formula, data)
+    fit = Fit.at(formula).on(rows).improved(rows, n_steps=50, tolerance=1e-9)
+    return one_line(formula.with_values(fit.values), data, model.n_coefficients)
+
+
+def is_plane(expression: Expression) -> bool:
+    """Whether it only adds up multiples of inputs, apart from any floor."""
+    match expression:
+        case Apply("+" | "-" | "neg" | "max", operands):
+            return all(map(is_plane, operands))
+        case Apply("*", (float(), other)):
+            return is_plane(other)
+    return not isinstance(expression, Apply)
+
+
+def _freed(expression: Expression) -> Expression:
+    match expression:
+        case Apply("max", (_, floored)):
+            return _freed(floored)
+        case Apply("**", (base, exponent)):
+            return apply("**", _freed(base), exponent)
+        case Apply(operation, operands):
+            return apply(operation, *map(_freed, operands))
+    return Parameter(expression) if isinstance(expression, float) else expression

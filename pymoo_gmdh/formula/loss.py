@@ -1,0 +1,56 @@
+"""What counts as an error.
+
+Every fit and every score is a weighted least squares. A loss plugs in by giving the working table
+for some predictions: the target and the weights under which least squares minimises that loss.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Floats
+from .dataset import Dataset
+
+SMALL = 0.05  # the share of the rows that are nearest zero, and weigh no more than the next
+MOST_ERROR = 3.0  # a row's size is at least its value ÷ this, so that no row swamps the others
+
+
+@dataclass(frozen=True)
+class Loss:
+    """Squared error in the target's units."""
+
+    name = "squared"
+
+    def working(self, data: Dataset, predicted: Floats) -> Dataset:
+        return data
+
+    def log_likelihood(self, data: Dataset, predicted: Floats) -> float:
+        """For each row, of Gaussian errors whose variance follows the working weights."""
+        working = self.working(data, predicted)
+        precisions = working.weights / data.weights
+        variance = data.mean_square((working.y - predicted) * np.sqrt(precisions)) + 1e-300
+        return float(np.average(np.log(precisions / variance), weights=data.weights)) / 2
+
+
+@dataclass(frozen=True)
+class RelativeLoss(Loss):
+    """Squared error as a share of the predicted value. Unlike a fit to logarithms, it aims at
+    the mean. A row of the size `typical` keeps its weight, and no size is below `least`.
+    """
+
+    least: float
+    typical: float
+    name = "relative"
+
+    @classmethod
+    def of(cls, data: Dataset, predicted: Floats) -> "RelativeLoss":
+        """The loss under which these rows keep their total weight."""
+        sizes = np.abs(data.y[data.y != 0])
+        one_sided = data.y.min() > 0 or data.y.max() < 0
+        least = float(np.quantile(sizes, 0 if one_sided else SMALL)) if len(sizes) else 1.0
+        weight = cls(least, least).working(data, predicted).weights.sum() / data.weights.sum()
+        return cls(least, least / np.sqrt(weight))
+
+    def working(self, data: Dataset, predicted: Floats) -> Dataset:
+        sizes = np.maximum(np.abs(predicted), np.abs(data.y) / MOST_ERROR).clip(self.least)
+        return replace(data, weights=data.weights * (self.typical / sizes) ** 2)

@@ -1,0 +1,239 @@
+"""Growing formulas as GMDH grows networks: layer by layer, from the best few."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from ..arrays import Floats
+from ..formula.expression import Parameter
+from ..formula.fitting import Fit, Pinning
+from .forms import Factor, Group, Sum, Term, count_symbols, shape, tidy, with_numbers
+from .moves import PRICE, growths
+from .pieces import MOST_PAIRED
+from .simplifying import Pin, has_odd_exponent, loosened, regroupings, simple_values
+from .table import Table
+
+N_PARENTS = 6  # in each layer, all of different sizes
+N_GROWN, N_PRUNED = 4, 2  # children of each
+FIRST_STEPS, MORE_STEPS = 5, 15  # of a child's fit; it gets more only if it is near the front
+NEAR = 0.3  # in the logarithm of the squared error
+PULL = 0.2  # a parent ranks by its gap to the front, and this share of its gap to the best
+SLACK = 4  # symbols past the limit, from which pruning may come back
+RESTART_EVERY = 7  # layers
+RESTART_SYMBOLS = 8  # a restart grows from the unused formulas of up to this size
+EXACT_LAYERS = 2  # that an exact formula gets, to become shorter
+PRECISE = 1e-3  # of a constant's squared error
+
+
+@dataclass(slots=True)
+class Grown:
+    terms: Sum
+    symbols: int
+    score: float  # the logarithm of the leave-one-out error, plus a price for each parameter
+    was_parent: bool = False
+
+
+class Growth:
+    """The formulas `found` so far, and the `pool` of them from which parents are taken.
+
+    `least[s]` is the pool's least score with at most s symbols.
+    """
+
+    def __init__(self, table: Table, max_symbols: int) -> None:
+        self.table, self.max_symbols = table, max_symbols
+        self.tried: set[str] = set()
+        self.found: dict[str, Grown] = {}
+        self.n_layers = self.n_exact_layers = 0
+        self.is_united = False
+        self._set_pool([])
+        self.adopt(_starts(table))
+
+    def adopt(self, sums: Iterable[Sum]) -> None:
+        for terms in sums:
+            self._try_and_prune(terms)
+
+    def add_layer(self) -> None:
+        is_due = self.n_layers > 0 and self.n_layers % RESTART_EVERY == 0
+        if is_due and not self.n_exact_layers and not self.is_united:
+            self._restart()
+        self.n_layers += 1
+        for parent in self._parents():
+            parent.was_parent = True
+            self._breed(parent)
+        self.n_exact_layers += self.least[self.max_symbols] < self.table.priced(self.table.exact)
+
+    def unite(self) -> None:
+        """From now on, take parents from all lines of descent."""
+        self.is_united = True
+        self._set_pool(self.found.values())
+
+    def front(self) -> list[Grown]:
+        """The formulas that beat all shorter ones, shortest first."""
+        front: list[Grown] = []
+        for grown in sorted(self.found.values(), key=lambda g: (g.symbols, g.score)):
+            if not front or grown.score < front[-1].score:
+                front.append(grown)
+        return front
+
+    def best(self) -> Grown:
+        """By the Bayesian information criterion, with symbols for parameters."""
+        price = np.log(self.table.n_rows) / self.table.n_rows
+        return min(self.front(), key=lambda grown: grown.score + price * grown.symbols)
+
+    @property
+    def is_done(self) -> bool:
+        """Whether it has an exact formula, and has had time to shorten it."""
+        return self.n_exact_layers > EXACT_LAYERS
+
+    @property
+    def is_precise(self) -> bool:
+        """Whether some formula leaves next to none of the simplest one's error."""
+        front = self.front()
+        return front[-1].score < front[0].score + np.log(PRECISE)
+
+    def _restart(self) -> None:
+        """Leave the best line of descent, which fills every size with its own near-twins."""
+        self._set_pool(
+            g for g in self.found.values() if not g.was_parent and g.symbols <= RESTART_SYMBOLS
+        )
+
+    def _set_pool(self, members: Iterable[Grown]) -> None:
+        self.pool: list[Grown] = []
+        self.least = np.full(self.max_symbols + SLACK + 1, np.inf)
+        for grown in members:
+            self._join_pool(grown)
+
+    def _join_pool(self, grown: Grown) -> None:
+        self.pool.append(grown)
+        np.minimum(self.least[grown.symbols :], grown.score, out=self.least[grown.symbols :])
+
+    def _parents(self) -> list[Grown]:
+        price = 2 / self.table.n_rows  # what a useless parameter gains by chance
+        front = np.minimum.accumulate(self.least + price * np.arange(len(self.least))).tolist()
+
+        def rank(grown: Grown) -> float:
+            own = grown.score + price * grown.symbols
+            gap = own - front[min(grown.symbols, self.max_symbols)]
+            return gap + PULL * (own + PRICE * grown.symbols)
+
+        by_size: dict[int, Grown] = {}
+        for grown in sorted((g for g in self.pool if not g.was_parent), key=rank):
+            by_size.setdefault(grown.symbols, grown)
+        return list(by_size.values())[:N_PARENTS]
+
+    def _breed(self, parent: Grown) -> None:
+        terms, table, room = parent.terms, self.table, len(self.least) - 1 - parent.symbols
+        if not np.isfinite((fit := table.fit(terms, 0)).products).all():
+            return
+        pinning = Pinning.of(fit)
+        for _, pin in self._pins(terms, fit, pinning)[:N_PRUNED]:
+            self._try(_pinned(terms, fit, pinning.pin(pin.place, pin.value)))
+        for other in map(_tidied, regroupings(terms)):
+            if count_symbols(other) < count_symbols(terms):
+                self._try(other)
+        self._try_and_prune(loosened(terms, table.signed))
+        for _ in islice(filter(self._try, growths(terms, table, room)), N_GROWN):
+            pass
+        if len(terms) > 1 and room > 0:
+            self._try(_raised(terms, _sign_of(table)))
+
+    def _pins(self, terms: Sum, fit: Fit, pinning: Pinning) -> list[tuple[float, Pin]]:
+        """Each pin with its change of the priced error, the best first."""
+        squares, priced = fit.squares + pinning.cost, self.table.priced
+        now, pins = priced(squares), []
+        for pin in simple_values(terms, fit.formula.tape, pinning.values.tolist()):
+            if pin.place not in pinning.pinned:
+                after = squares + pinning.cost_of(pin.place, pin.value)
+                pins.append((priced(after, -PRICE * (pin.saved + 0.5)) - now, pin))
+        return sorted(pins)
+
+    def _try(self, terms: Sum) -> bool:
+        """Fit a sum and keep it if it is good. Returns whether it was new."""
+        if not self._is_new(terms):
+            return False
+        fit = self.table.fit(terms, FIRST_STEPS)
+        if self._is_near(terms, fit):
+            self._keep(terms, fit if fit.converged else self.table.improve(fit, MORE_STEPS))
+        return True
+
+    def _try_and_prune(self, terms: Sum) -> None:
+        """Fit a sum, then try it with all the parameters pinned that don't pay their price."""
+        if not self._is_new(terms):
+            return
+        if not np.isfinite((fit := self.table.fit(terms, MORE_STEPS)).products).all():
+            return
+        if count_symbols(terms) < len(self.least) and self._is_near(terms, fit):
+            self._keep(terms, fit)
+        pinning = Pinning.of(fit)
+        while (pins := self._pins(terms, fit, pinning)) and pins[0][0] < 0:
+            pinning = pinning.pin(pins[0][1].place, pins[0][1].value)
+        self._try(_pinned(terms, fit, pinning))
+
+    def _is_new(self, terms: Sum) -> bool:
+        count = len(self.tried)
+        self.tried.add(shape(terms))
+        return bool(terms) and len(self.tried) > count
+
+    def _is_near(self, terms: Sum, fit: Fit) -> bool:
+        size = min(count_symbols(terms), len(self.least) - 1)
+        return self.table.priced(fit.squares) < self.least[size] + NEAR
+
+    def _keep(self, terms: Sum, fit: Fit) -> None:
+        table = self.table
+        if not np.isfinite(low := table.least_value(fit)):
+            return
+        fitted = fit.formula.tape.by_identity(map(Parameter, fit.values))
+        terms = _tidied(with_numbers(terms, fitted))
+        symbols = count_symbols(terms) + (table.never_negative and low < 0)
+        if not terms or has_odd_exponent(terms) or symbols >= len(self.least):
+            return
+        score = table.score(terms, fit)
+        self.tried.add(key := shape(terms))
+        if score < (self.found[key].score - 1e-3 if key in self.found else np.inf):
+            self.found[key] = Grown(terms, symbols, score)
+            self._join_pool(self.found[key])
+
+
+def _starts(table: Table) -> Iterator[Sum]:
+    """A constant and a plane, then the exponential and the power law that fit log y."""
+    first, y, sign = table.order[:MOST_PAIRED], table.y, _sign_of(table)
+    yield (Term(Parameter(y.mean())),)
+    yield (Term(Parameter(y.mean())), *(Term(Parameter(0), (Factor(j),)) for j in first))
+    if not (kept := sign * y > 0).any():
+        return
+
+    def fit_logarithm(columns: Floats) -> tuple[Parameter, list[Parameter]]:
+        rows = np.vstack([np.ones(len(y)), columns]).T[kept]
+        offset, *slopes = np.linalg.lstsq(rows, np.log(sign * y[kept]), rcond=1e-6)[0]
+        return Parameter(sign * np.exp(offset)), list(map(Parameter, slopes))
+
+    scale, rates = fit_logarithm(table.inputs[first])
+    plane = tuple(Term(rate, (Factor(j),)) for j, rate in zip(first, rates, strict=True))
+    yield (Term(scale, (Factor(Group("exp", plane)),)),)
+    if used := [j for j in first if table.positive[j]]:
+        scale, exponents = fit_logarithm(np.log(table.inputs[used]))
+        yield (Term(scale, tuple(map(Factor, used, exponents))),)
+
+
+def _sign_of(table: Table) -> float:
+    return 1.0 if np.median(table.y) >= 0 else -1.0
+
+
+def _raised(terms: Sum, sign: float) -> Sum:
+    """The whole sum to a power that starts at 1."""
+    inner = tuple([Term(Parameter(sign * c), factors) for c, factors in terms])
+    return (Term(sign, (Factor(Group("", inner), Parameter(1)),)),)
+
+
+def _pinned(terms: Sum, fit: Fit, pinning: Pinning) -> Sum:
+    return _tidied(with_numbers(terms, fit.formula.tape.by_identity(pinning.numbers())))
+
+
+def _tidied(terms: Sum) -> Sum:
+    """Nothing, if the numbers have no normal form."""
+    with suppress(ArithmeticError, ValueError):
+        return tidy(terms)
+    return ()

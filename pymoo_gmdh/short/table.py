@@ -1,0 +1,89 @@
+"""The rows that formulas are grown on, and how a formula is fitted to them."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Floats
+from ..formula.dataset import Dataset
+from ..formula.domain import with_margin
+from ..formula.expression import apply, product
+from ..formula.fitting import Fit
+from ..formula.formula import OUTPUT, Formula
+from .forms import Sum, count_groups, formula_of
+from .pieces import Pieces, first_pieces, further_factors
+from .units import Units
+
+CONVERGED = 1e-3  # a step that gains less than this share of the error ends a fit
+EXACT = 1e-13  # a mean squared error below this share of the target's square is rounding
+GROUP = 3.0  # parameters that a bracket, exp or log costs, so that plain forms win unless worse
+VALUE = "f"  # the step that holds a formula's value, where its logarithm is fitted
+
+
+class Table:
+    """`rows` holds the inputs, the target and the roots of the weights, in `units`.
+
+    If `sign` is 1 or -1, errors are those of log(sign × target). `order` lists the inputs that may
+    be used, the most important first. `n_rows` counts the measured rows among these.
+    """
+
+    def __init__(
+        self, data: Dataset, units: Units, order: Sequence[int], n_rows: int, sign: float = 0.0
+    ) -> None:
+        data = units.apply(data)
+        # Single precision hides the last bits, in which other units would differ.
+        rows = np.vstack([data.X.T, data.y, np.sqrt(data.weights / data.weights.mean())])
+        self.rows = np.ascontiguousarray(rows, np.float32).astype(float)
+        self.inputs, self.y = self.rows[:-2], self.rows[-2].copy()
+        self.units, self.order, self.n_rows, self.sign = units, order, n_rows, sign
+        self.step = VALUE if sign else OUTPUT
+        self.box = with_margin(units.ranges)
+        self.positive, self.signed = self.box[0] > 0, self.box[0] < 0
+        self.never_negative = bool(self.y.min() >= 0)
+        self.pieces = Pieces(first_pieces(order, self.positive), self.inputs)
+        self.further = Pieces(further_factors(order, self.positive), self.inputs)
+        self.exact = EXACT * float(np.sum((self.rows[-1] * (sign or self.y)) ** 2)) + 1e-300
+        if sign:
+            self.rows[-2] = np.log(sign * self.y)
+
+    def priced(self, squares: float, price: float = 0.0) -> float:
+        """The logarithm of a squared error, plus a price."""
+        return math.log(max(squares, 0) + self.exact) + price
+
+    def fit(self, terms: Sum, n_steps: int) -> Fit:
+        rows = self._rows(fit := Fit.at(self._formula(terms)))
+        return fit.on(rows).improved(rows, n_steps, CONVERGED)
+
+    def improve(self, fit: Fit, n_steps: int) -> Fit:
+        return fit.improved(self._rows(fit), n_steps, CONVERGED)
+
+    def derivatives(self, terms: Sum) -> tuple[dict[int, Floats], Floats]:
+        """The weighted derivative by each parameter, under its `id`; and the residuals."""
+        fit = Fit.at(self._formula(terms))
+        jacobian, residuals = fit.linearise(self._rows(fit))
+        jacobian[~np.isfinite(jacobian).all(axis=1)] = 0.0
+        return fit.formula.tape.by_identity(list(jacobian)), residuals
+
+    def least_value(self, fit: Fit) -> float:
+        """A sure lower limit of the formula around the rows, or NaN if it may have a pole there."""
+        box = self.box.take(fit.formula.inputs, axis=1)
+        return fit.formula.bounds(box, [self.step], fit.values).item(0)
+
+    def score(self, terms: Sum, fit: Fit) -> float:
+        """The priced leave-one-out error, which follows from each row's leverage."""
+        jacobian, residuals = fit.linearise(self._rows(fit))
+        leverage = np.einsum("pn,pn->n", fit.covariance() @ jacobian, jacobian)
+        errors = residuals / np.maximum(1 - leverage, 0.05)
+        oddness = GROUP * count_groups(terms) + self.units.wildness(fit, self.step)
+        return self.priced(float(errors @ errors), (len(fit.values) + oddness) / self.n_rows)
+
+    def _formula(self, terms: Sum) -> Formula:
+        formula = formula_of(terms)
+        if not self.sign:
+            return formula
+        logarithm = apply("log", product(self.sign, VALUE))
+        return Formula({VALUE: formula.steps[OUTPUT], OUTPUT: logarithm}, formula.inputs)
+
+    def _rows(self, fit: Fit) -> Floats:
+        return self.rows.take([*fit.formula.inputs, -2, -1], axis=0)
