@@ -87,11 +87,15 @@ def run_gomea(tree_options, problem, seed, budget):
     target = -problem.optimum - TOLERANCE
     scores = []
 
+    def score(X):
+        if not problem.has_constraints():  # pymoo's own call would double the time of these runs
+            return -float(problem.problem.objectives(problem.unshuffle(X))[0])
+        F, G = problem.evaluate(X)
+        return -float(G.clip(0).sum() or F[0, 0])
+
     class Fitness(gomea.fitness.BBOFitnessFunctionDiscrete):
         def objective_function(self, objective_index, variables):
-            out = problem.do(np.array([variables]), ["F", "G"])
-            violation = out["G"].clip(0).sum()
-            scores.append(float(-violation if violation else -out["F"][0, 0]))
+            scores.append(score(np.array([variables])))
             return scores[-1]
 
     fitness = Fitness(problem.n_var, value_to_reach=target)
@@ -139,7 +143,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--solvers", nargs="+", choices=SOLVERS, default=["gmdh"])
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
-    parser.add_argument("--first-seed", type=int, default=101)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=11)
     parser.add_argument("--budget", type=int, help="evaluations after which a run has failed")
     args = parser.parse_args()

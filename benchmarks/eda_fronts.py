@@ -5,6 +5,7 @@ python benchmarks/eda_fronts.py [--problems NAME ...] [--first-seed N] [--runs N
 
 import argparse
 
+import eda_problems
 import numpy as np
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.indicators.hv import HV
@@ -20,6 +21,8 @@ from pymoo_gmdh.problems import LeadingOnesTrailingZeros, Shuffled, TrapInverseT
 
 NSGA2_BUDGET = 20_000
 ROBUST_BUDGET = 4000
+CROSSOVERS = TwoPointCrossover, UniformCrossover
+POP_SIZES = 100, 20  # pymoo's default, and one that suits a short run
 PROBLEMS = {  # each with its reference point, just beyond the worst values
     "trap-inverse-50": lambda seed: (Shuffled(TrapInverseTrap(50), seed=seed), [1.0, 1.0]),
     "lotz-50": lambda seed: (Shuffled(LeadingOnesTrailingZeros(50), seed=seed), [1.0, 1.0]),
@@ -27,22 +30,30 @@ PROBLEMS = {  # each with its reference point, just beyond the worst values
 }
 
 
-def nsga2_volume(problem, volume, seed):
-    """The better final hypervolume of two crossovers."""
-    runs = (
-        NSGA2(sampling=BinaryRandomSampling(), crossover=crossover, mutation=BitflipMutation())
-        for crossover in (TwoPointCrossover(), UniformCrossover())
-    )
-    return max(
-        volume(minimize(problem, run, ("n_eval", NSGA2_BUDGET), seed=seed).F) for run in runs
-    )
+def nsga2_volumes(problem, volume, seed, budget=NSGA2_BUDGET, pop_size=100):
+    """The final hypervolume with each of two crossovers."""
+    operators = {"sampling": BinaryRandomSampling(), "mutation": BitflipMutation()}
+    runs = (NSGA2(pop_size, crossover=crossover(), **operators) for crossover in CROSSOVERS)
+    return [volume(minimize(problem, run, ("n_eval", budget), seed=seed).F) for run in runs]
+
+
+def choosing_features(name, seeds):
+    """Print the mean hypervolumes of error and share of features, up to the point (1, 1)."""
+    volume, theirs, ours = HV(ref_point=np.ones(2)), [], []
+    for seed in seeds:
+        problem = eda_problems.FRONTS[name](seed)
+        ours.append(volume(minimize(problem, GMDHEDA(), ("n_eval", 300), seed=seed).F))
+        theirs.append([nsga2_volumes(problem, volume, seed, 1500, size) for size in POP_SIZES])
+    print(f"{name}: GMDHEDA at 300 {np.mean(ours):.4f} (worst {min(ours):.4f})")
+    for size, (two_point, uniform) in zip(POP_SIZES, np.mean(theirs, axis=0), strict=True):
+        print(f"  NSGA2({size}) at 1500: two-point {two_point:.4f}, uniform {uniform:.4f}")
 
 
 def against_nsga2(name, seed):
     """Evaluations to reach NSGA2's hypervolume, then its and our share of the true front's."""
     problem, reference = PROBLEMS[name](seed)
     volume = HV(ref_point=np.array(reference))
-    target = nsga2_volume(problem, volume, seed)
+    target = max(nsga2_volumes(problem, volume, seed))
     front = problem.pareto_front(n_pareto_points=31) if name == "zdt5" else problem.pareto_front()
     whole = volume(front)
 
@@ -73,14 +84,17 @@ def against_gmdh_nsga2(seed):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    names = [*PROBLEMS, "robust"]
+    names = [*eda_problems.FRONTS, *PROBLEMS, "robust"]
     parser.add_argument("--problems", nargs="+", choices=names, default=names)
-    parser.add_argument("--first-seed", type=int, default=101)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.runs)
 
     for name in args.problems:
+        if name in eda_problems.FRONTS:
+            choosing_features(name, seeds)
+            continue
         if name == "robust":
             ratios = np.array([against_gmdh_nsga2(seed) for seed in seeds])
             print(

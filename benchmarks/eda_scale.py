@@ -1,13 +1,15 @@
-"""GMDHEDA on 1,000 bits and over 100,000 evaluations, its linkage groups, and bit order.
+"""GMDHEDA's own work, on 1,000 bits and over a long run, its linkage groups, and bit order.
 
-python benchmarks/eda_scale.py {large,long,linkage,shuffling}
+python benchmarks/eda_scale.py {cost,large,long,linkage,shuffling}
 """
 
 import argparse
 import resource
 import time
 
+import eda_problems
 import numpy as np
+from eda_budgets import Run, gmdh
 from pymoo.optimize import minimize
 from scipy.stats import mannwhitneyu
 
@@ -17,12 +19,13 @@ from pymoo_gmdh.problems import (
     DeJongF2,
     DeJongF3,
     DeJongF4,
+    MaxSat,
     OneMax,
     Shuffled,
     Trap,
 )
 
-SEED = 101
+SEED = 1000
 
 
 def peak_megabytes():
@@ -36,6 +39,24 @@ def evaluations_to(target, problem, seed, budget, value=lambda best: best.f):
         if value(algorithm.opt[0]) <= target:
             return algorithm.evaluator.n_eval
     return np.inf
+
+
+def cost():
+    """CPU ms for each evaluation, without the problem's own time."""
+    problems = {
+        "trap-100": Shuffled(Trap(100), seed=SEED),
+        "maxsat-100": MaxSat(100, seed=SEED),
+        "nk-50": NK(50, 5, seed=SEED),
+        "pest-control-25": eda_problems.pest_control(SEED),
+        **{name: make(SEED) for name, make in eda_problems.MIXED.items()},
+    }
+    gmdh(Run(Trap(20)), 400, SEED)  # loads compiled code outside the timing
+    for name, problem in problems.items():
+        for budget in (300, 10_000):
+            run, start = Run(problem), time.process_time()
+            gmdh(run, budget, SEED)
+            each = 1000 * (time.process_time() - start - run.seconds) / budget
+            print(f"{name:16} {budget:6} evaluations, {each:.2f} ms each", flush=True)
 
 
 def large():
@@ -94,7 +115,7 @@ def shuffling():
 
 
 if __name__ == "__main__":
-    studies = {study.__name__: study for study in (large, long, linkage, shuffling)}
+    studies = {study.__name__: study for study in (cost, large, long, linkage, shuffling)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=studies)
     studies[parser.parse_args().study]()

@@ -100,7 +100,7 @@ def two_workers():
     from distributed import Client
 
     def run(**runner):
-        return once(lambda: minimize(SlowOneMax(**runner), GMDHEDA(), ("n_eval", 300), seed=1))
+        return once(lambda: minimize(SlowOneMax(**runner), GMDHEDA(20), ("n_eval", 300), seed=1))
 
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with Client(n_workers=2, **options) as client, Cluster(client) as cluster:

@@ -20,7 +20,7 @@ from pymoo.core.population import Population
 from pymoo_gmdh import GMDHEDA, ClassicGMDHEDA
 from pymoo_gmdh.problems import DeJongF2, DeJongF3, DeJongF4, OneMax, Shuffled
 
-FIRST_SEED = 101
+FIRST_SEED = 1000
 FUNCTIONS = {  # the problem for a seed, the paper's generations, and the paper's mean
     "OneMax": (lambda seed: OneMax(100), 500, 84.66),
     "F2": (lambda seed: DeJongF2(), 300, 1.9e-5),

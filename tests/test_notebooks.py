@@ -15,7 +15,9 @@ def count_figures(notebook):
     return sum("image/png" in output.get("data", {}) for output in outputs(notebook))
 
 
-@pytest.mark.parametrize("name", ["robust_selection", "building_blocks", "table_to_formula"])
+@pytest.mark.parametrize(
+    "name", ["robust_selection", "building_blocks", "feature_selection", "table_to_formula"]
+)
 def test_a_notebook_runs_cleanly_and_was_saved_with_its_figures(name, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)  # the kernel then draws into the notebook
     notebook = nbformat.read(NOTEBOOKS / f"{name}.ipynb", as_version=4)

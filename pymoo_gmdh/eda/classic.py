@@ -8,6 +8,7 @@ from pymoo.core.problem import Problem
 from pymoo.core.termination import Termination
 from pymoo.util.display.output import pareto_front_if_possible
 
+from ..errors import InputError
 from ..network import GMDHNetwork
 from ..options import check_count
 from .base import BitStringAlgorithm
@@ -58,9 +59,9 @@ class ClassicGMDHEDA(BitStringAlgorithm):
     ) -> None:
         super().__init__(sampling, coding, bits_per_real, **kwargs)
         if not 0 <= memory <= 1:
-            raise ValueError(f"memory must be from 0 to 1, got {memory!r}")
+            raise InputError(f"memory must be from 0 to 1, got {memory!r}")
         if not 0 < keep <= 1:
-            raise ValueError(f"keep must be above 0 and at most 1, got {keep!r}")
+            raise InputError(f"keep must be above 0 and at most 1, got {keep!r}")
         self.pop_size = check_count("pop_size", pop_size, LEAST_POP_SIZE)
         self.memory, self.keep = float(memory), float(keep)
         self.effective_bits: list[int] = []
@@ -73,7 +74,7 @@ class ClassicGMDHEDA(BitStringAlgorithm):
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
         if problem.n_obj != 1 or problem.has_constraints():
-            raise ValueError("ClassicGMDHEDA takes one objective and no constraints: use GMDHEDA")
+            raise InputError("ClassicGMDHEDA takes one objective and no constraints: use GMDHEDA")
         self.remembered = np.zeros(self.coding.n_bits, dtype=bool)
         self.beliefs = np.zeros(self.coding.n_bits)
 
@@ -90,19 +91,20 @@ class ClassicGMDHEDA(BitStringAlgorithm):
     def _infill(self) -> Population:
         self.effective_bits, self.building_blocks = self._extract(self.rows[: self.pop_size // 2])
         rng = self.random_state
-        bits = self.coding.random(self._within_budget(self.pop_size - self.pop_size // 2), rng)
+        count = self._within_budget(self.pop_size - self.pop_size // 2)
+        bits = self.coding.to_bits(self.coding.random(count, rng))
         bits = np.where(rng.random(bits.shape) < self.memory * self.beliefs, self.remembered, bits)
         for block in reversed(self.building_blocks):  # the higher belief comes later, and wins
             bits[np.ix_(rng.random(len(bits)) < block.belief, block.bits)] = block.values
             self.remembered[list(block.bits)] = block.values
             self.beliefs[list(block.bits)] = block.belief
-        return self._population(bits)
+        return self._population(self.coding.from_bits(bits))
 
     def _advance(self, infills: Population, **kwargs: Any) -> None:
         self._keep_best(Population.merge(self.pop[: self.pop_size // 2], infills))
 
     def _keep_best(self, population: Population) -> None:
-        rows = Evaluations.of(population, self.coding.encode(population.get("X")))
+        rows = Evaluations.of(population, self._points(population))
         order = np.argsort(rows.fronts(), kind="stable")[: self.pop_size]
         if order[0] != 0 or not self.is_initialized:
             self.last_advance = self.n_told
@@ -110,10 +112,10 @@ class ClassicGMDHEDA(BitStringAlgorithm):
 
     def _extract(self, selected: Evaluations) -> tuple[list[int], list[BuildingBlock]]:
         """The effective bits of a network fitted to the selected strings, and its rules."""
-        selected = selected[np.isfinite(selected.violation)]
+        selected = selected[~selected.failed]
         if len(selected) < LEAST_POP_SIZE // 2 or np.ptp(selected.objectives) == 0:
             return [], []
-        X, fitness = selected.bits.astype(float), -selected.objectives[:, 0]
+        X, fitness = self.coding.to_bits(selected.points).astype(float), -selected.objectives[:, 0]
         train, check = np.array_split(self.random_state.permutation(len(X)), 2)
         network = GMDHNetwork.grow(
             X[train],

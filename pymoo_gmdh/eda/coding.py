@@ -1,7 +1,8 @@
-"""Between a problem's own variables and bit strings."""
+"""Between a problem's own variables, rows of numbers, and bit strings."""
 
 import math
-from collections.abc import Iterator
+import operator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,87 +10,106 @@ from pymoo.core.problem import Problem
 from pymoo.core.variable import Binary, Choice, Integer, Real
 from pymoo.problems.multi.zdt import ZDT5
 
+from ..errors import InputError
+
+REAL_BITS = 16  # in the string of a real that is on no grid
 MAX_BITS = 48  # wider codes no longer survive the round trip through a float
 HOW_TO_DECLARE = "declare them with Problem(..., vtype=bool), vtype=int or vtype=float"
 KINDS = {Binary: bool, Integer: int, Real: float, Choice: object}
 
 
 class Coding:
-    """Each variable is a level from 0 to `top`, written in Gray code or plain binary.
+    """Three forms of a solution: the problem's `X`, a point, and a string of bits.
 
-    Where the levels are not a power of two in number, neighbouring codes share one, so every code
-    is valid. `canonical` picks one code for each level.
+    A point is a row of the variables' values, with a choice as its index. In a string each variable
+    is a level from 0 to `top`, in Gray code or plain binary. Where the levels are not a power of
+    two in number, neighbouring codes share one, so every code is valid.
+
+    With `bits_per_real=None`, a point's reals take any value, and its string has the nearest level.
     """
 
-    def __init__(self, problem: Problem, gray: bool, bits_per_real: int) -> None:
+    def __init__(self, problem: Problem, gray: bool, bits_per_real: int | None) -> None:
         self.gray = gray
         self.variables: dict[str, Any] | None = getattr(problem, "vars", None)
         self.kinds, low, high = zip(*_declared_variables(problem), strict=True)
         self.low, self.high = np.array(low, dtype=float), np.array(high, dtype=float)
-        span = self.high - self.low
-        is_real = np.array([kind is float for kind in self.kinds])
-        self.top = np.where(is_real & (span > 0), 2**bits_per_real - 1, span).astype(np.int64)
-        self.step = span / np.maximum(self.top, 1)
+        self.span = self.high - self.low
+        is_real = np.array([kind is float for kind in self.kinds]) & (self.span > 0)
+        self.is_continuous = is_real & (bits_per_real is None)
+        self.top = np.where(is_real, 2 ** (bits_per_real or REAL_BITS) - 1, self.span).astype(int)
+        self.step = np.where(self.top, self.span / np.maximum(self.top, 1), 1)
+        self.is_ordered = np.array([kind is not object for kind in self.kinds]) & (self.top > 1)
+        self.is_binary = bool(np.all((self.low == 0) & (self.top == 1) & ~is_real))
+        sizes = (self.top + 1).tolist()
+        self.size = math.inf if self.is_continuous.any() else math.prod(sizes)
+
         self.widths = np.array([max(top.bit_length(), 1) for top in self.top.tolist()])
-        self.codes_per_level = 2.0**self.widths / (self.top + 1)
-        self.size = math.prod(top + 1 for top in self.top.tolist())
+        self.codes_per_level = 2.0**self.widths / sizes
         self.n_bits = int(self.widths.sum())
         self.variable_of_bit = np.repeat(np.arange(len(self.widths)), self.widths)
         self.first_bit = np.cumsum(self.widths) - self.widths
         self.shifts = np.concatenate([np.arange(width)[::-1] for width in self.widths])
-        self.is_binary = bool(np.all(self.top == 1))
 
-    def decode(self, bits: np.ndarray) -> np.ndarray:
-        """Strings, one a row, as the problem's `X`."""
-        values = np.minimum(self.low + self.step * self.levels(bits), self.high)
+    def to_X(self, points: np.ndarray) -> np.ndarray:
+        """Points, one a row, as the problem's `X`."""
         if self.variables is None:
-            return values.astype(self.kinds[0])
-        return np.array([self._named(row, self.variables) for row in values])
+            return points.astype(self.kinds[0])
+        return np.array([self._named(row, self.variables) for row in points.tolist()])
 
-    def encode(self, X: np.ndarray) -> np.ndarray:
-        """The nearest string to each row of the problem's `X`."""
-        if self.variables is not None:
+    def from_X(self, X: Any) -> np.ndarray:
+        """The nearest point to each row of the problem's `X`."""
+        if self.variables is not None and len(X):
             X = np.array([self._numbered(x, self.variables) for x in X])
         values = np.asarray(X, dtype=float)
         if values.ndim != 2 or values.shape[1] != len(self.kinds):
-            raise ValueError(f"expected rows of {len(self.kinds)} variables, got {values.shape}")
+            raise InputError(f"expected rows of {len(self.kinds)} variables, got {values.shape}")
         inside = (self.low <= values) & (values <= self.high)
         if not inside.all():
             row, column = np.argwhere(~inside)[0]
-            raise ValueError(
+            raise InputError(
                 f"variable {column} of row {row} is {values[row, column]:g}, outside its bounds "
                 f"[{self.low[column]:g}, {self.high[column]:g}]"
             )
-        return self.strings(np.rint((values - self.low) / np.where(self.top, self.step, 1)))
+        return self.nearest(values)
 
-    def levels(self, bits: np.ndarray) -> np.ndarray:
-        """The level of each variable of each string."""
+    def nearest(self, values: np.ndarray) -> np.ndarray:
+        """The nearest point to each row of any numbers."""
         if self.is_binary:
-            return bits.astype(np.int64)
-        codes = np.add.reduceat(bits.astype(np.int64) << self.shifts, self.first_bit, axis=1)
-        if self.gray:
-            for shift in (1, 2, 4, 8, 16, 32):
-                codes ^= codes >> shift
-        return ((codes + 0.5) / self.codes_per_level).astype(np.int64)
+            return values > 0.5
+        on_grid = self.low + self.step * self._levels(values)
+        points = np.where(self.is_continuous, values, on_grid).clip(self.low, self.high)
+        return points + 0.0  # −0.0 becomes 0.0, so that equal points have equal bytes
 
-    def strings(self, levels: np.ndarray) -> np.ndarray:
-        """The canonical string for each row of levels."""
+    def random(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Uniformly random points."""
+        margin = np.where(self.is_continuous, 0, self.step / 2)
+        return self.nearest(
+            rng.uniform(self.low - margin, self.high + margin, (count, len(margin)))
+        )
+
+    def to_bits(self, points: np.ndarray) -> np.ndarray:
+        """The string of each point."""
         if self.is_binary:
-            return levels.astype(bool)
-        codes = ((levels + 0.5) * self.codes_per_level).astype(np.int64)
+            return points
+        codes = ((self._levels(points) + 0.5) * self.codes_per_level).astype(np.int64)
         if self.gray:
             codes ^= codes >> 1
         return (codes[:, self.variable_of_bit] >> self.shifts & 1).astype(bool)
 
-    def canonical(self, bits: np.ndarray) -> np.ndarray:
-        """The strings, rewritten so that equal variables have equal bits."""
-        return bits if self.is_binary else self.strings(self.levels(bits))
+    def from_bits(self, bits: np.ndarray) -> np.ndarray:
+        """The point of each string."""
+        if self.is_binary:
+            return bits
+        codes = np.add.reduceat(bits.astype(np.int64) << self.shifts, self.first_bit, axis=1)
+        if self.gray:
+            for shift in (1, 2, 4, 8, 16, 32):
+                codes ^= codes >> shift
+        return self.nearest(self.low + self.step * np.floor((codes + 0.5) / self.codes_per_level))
 
-    def random(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Strings whose levels are uniformly random."""
-        return self.strings(rng.integers(self.top + 1, size=(count, len(self.top))))
+    def _levels(self, values: np.ndarray) -> np.ndarray:
+        return np.rint((values - self.low) / self.step)
 
-    def _named(self, values: np.ndarray, variables: dict[str, Any]) -> dict[str, Any]:
+    def _named(self, values: list[float], variables: dict[str, Any]) -> dict[str, Any]:
         return {
             name: variable.options[int(value)] if kind is object else kind(value)
             for (name, variable), kind, value in zip(
@@ -98,10 +118,35 @@ class Coding:
         }
 
     def _numbered(self, x: dict[str, Any], variables: dict[str, Any]) -> list[float]:
+        if missing := [name for name in variables if not isinstance(x, dict) or name not in x]:
+            raise InputError(f"each X must be a dict of all variables: {missing[0]!r} is missing")
         return [
-            list(variable.options).index(x[name]) if kind is object else x[name]
+            _index(name, variable.options, x[name]) if kind is object else x[name]
             for (name, variable), kind in zip(variables.items(), self.kinds, strict=True)
         ]
+
+
+def _index(name: str, options: Sequence[Any], value: Any) -> int:
+    """Where a choice stands among its options, which may be arrays or objects with no equality."""
+    for same in (operator.is_, _equal, _same_contents):
+        for index, option in enumerate(options):
+            if same(option, value):
+                return index
+    raise InputError(f"variable {name!r} is {value!r}, which is not one of its options")
+
+
+def _equal(option: Any, value: Any) -> bool:
+    try:
+        return np.shape(option) == np.shape(value) and bool(np.all(option == value))
+    except ValueError:  # they hold arrays of their own
+        return False
+
+
+def _same_contents(option: Any, value: Any) -> bool:
+    """Whether one is a copy of the other, as after a checkpoint."""
+    import joblib
+
+    return bool(joblib.hash(option) == joblib.hash(value))
 
 
 def _declared_variables(problem: Problem) -> Iterator[tuple[type, float, float]]:
@@ -110,7 +155,7 @@ def _declared_variables(problem: Problem) -> Iterator[tuple[type, float, float]]
         for name, variable in problem.vars.items():
             kind = next((KINDS[base] for base in KINDS if isinstance(variable, base)), None)
             if kind is None:
-                raise ValueError(
+                raise InputError(
                     f"variable {name!r} is a {type(variable).__name__}: declare it as a Binary, "
                     "Integer, Real or Choice from pymoo.core.variable"
                 )
@@ -119,7 +164,7 @@ def _declared_variables(problem: Problem) -> Iterator[tuple[type, float, float]]
         return
 
     if problem.n_var < 1:
-        raise ValueError("the problem has no variables: set its n_var")
+        raise InputError("the problem has no variables: set its n_var")
     lows, highs = (np.broadcast_to(limit, problem.n_var) for limit in (problem.xl, problem.xu))
     kind = _common_kind(problem, lows, highs)
     for index in range(problem.n_var):
@@ -131,12 +176,12 @@ def _common_kind(problem: Problem, lows: np.ndarray, highs: np.ndarray) -> type:
         return bool
     if problem.vtype is None:
         if not problem.has_bounds() or (np.all(lows == 0) and np.all(highs == 1)):
-            raise ValueError(f"the variables could be bits or reals: {HOW_TO_DECLARE}")
+            raise InputError(f"the variables could be bits or reals: {HOW_TO_DECLARE}")
         return float
     try:
         return {"b": bool, "i": int, "u": int, "f": float}[np.dtype(problem.vtype).kind]
     except (KeyError, TypeError):
-        raise ValueError(
+        raise InputError(
             f"variables of type {problem.vtype!r} can't be coded as bits: {HOW_TO_DECLARE}"
         ) from None
 
@@ -145,10 +190,10 @@ def _bounded(name: object, kind: type, low: Any, high: Any) -> tuple[type, float
     if kind is bool:
         low, high = 0 if low is None else max(low, 0), 1 if high is None else min(high, 1)
     if low is None or high is None or not np.isfinite([low, high]).all():
-        raise ValueError(f"variable {name!r} needs finite bounds: set the problem's xl and xu")
+        raise InputError(f"variable {name!r} needs finite bounds: set the problem's xl and xu")
     least, greatest = (low, high) if kind is float else (math.ceil(low), math.floor(high))
     if least > greatest:
-        raise ValueError(f"variable {name!r} has no value within its bounds [{low:g}, {high:g}]")
+        raise InputError(f"variable {name!r} has no value within its bounds [{low:g}, {high:g}]")
     if kind is int and max(-least, greatest, greatest - least) >= 2**MAX_BITS:
-        raise ValueError(f"integer variable {name!r} needs over {MAX_BITS} bits: narrow its bounds")
+        raise InputError(f"integer variable {name!r} needs over {MAX_BITS} bits: narrow its bounds")
     return kind, least, greatest

@@ -1,65 +1,64 @@
-"""Local search that needs no model: probe around the best, and leave a basin that has stalled."""
+"""Which bits of the best strings can be flipped without harm, learnt as in group testing.
 
-from dataclasses import dataclass
+A string no worse than its parent clears all its flipped bits at once, and a worse one shares the
+blame among them. This crosses plateaus, where a model of the values has nothing to learn from.
+"""
 
 import numpy as np
 
+from .archive import Leaders
 from .ranking import Evaluations
-from .sensitivity import Sensitivity
+from .space import Space
 
-# Probes for each bit, with no advance, that end a stay. A basin takes longest to drain at first.
-FIRST_STAY, EXCURSION, RETURN = 4.0, 3.0, 0.5
-KICKS = 0.05, 0.3  # least and greatest share of the best string's bits that an excursion flips
-
-
-@dataclass
-class _Excursion:
-    sensitivity: Sensitivity
-    string: Evaluations | None = None
+RISK = 0.6  # expected harmful flips in a child: about even odds make a test most informative
+MOST_HARM = 0.999
+SPARES = 4  # children drawn for each that is wanted, since many were tried before
 
 
 class Prober:
-    """Probes around the best strings. With one objective, it alternates that with excursions.
+    """For each bit, the probability that flipping it makes a best string worse."""
 
-    An excursion starts from a kicked copy of the best string and follows its own best, as in
-    iterated local search, until it stalls or any string beats the overall best.
-    """
+    def __init__(self, space: Space) -> None:
+        self.space = space
+        self.harm = np.full(space.coding.n_bits, 0.5)
+        self.least_harm = 0.1 / len(self.harm)
 
-    def __init__(self, n_bits: int) -> None:
-        self.n_bits = n_bits
-        self.sensitivity = Sensitivity(n_bits)
-        self.excursion: _Excursion | None = None
-        self.patience = FIRST_STAY * n_bits
+    def observe(self, rows: Evaluations, best: Evaluations) -> None:
+        """Learn from how each string fared against the nearest of the best before it."""
+        bits, best_bits = map(self.space.coding.to_bits, (rows.points, best.points))
+        differences = np.packbits(bits, axis=1)[:, None] ^ np.packbits(best_bits, axis=1)
+        nearest = np.bitwise_count(differences).sum(axis=2).argmin(axis=1)
+        parents, flips = best[nearest], bits ^ best_bits[nearest]
+        advanced = ~parents.no_worse_than(rows)
+        harmed = ~advanced & ~rows.no_worse_than(parents) & flips.any(axis=1)
 
-    def children(self, best: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """One string for each of the given best ones."""
-        away = self.excursion
-        if away is None:
-            return best ^ self.sensitivity.flips(len(best), rng)
-        if away.string is None:
-            return best ^ (rng.random(best.shape) < np.exp(rng.uniform(*np.log(KICKS))))
-        return away.string.bits ^ away.sensitivity.flips(len(best), rng)
+        harm = self.harm
+        harm[flips[~harmed].any(axis=0)] = self.least_harm
+        for flipped in flips[harmed]:
+            harm[flipped] /= 1 - np.prod(1 - harm[flipped])  # Bayes, given that one did harm
+        if advanced.any():  # one of the flips now matters, and maybe one other bit
+            flipped = flips[advanced][0]
+            harm += (1 - harm) * (flipped / max(flipped.sum(), 1) + 1 / len(harm))
+        np.clip(harm, self.least_harm, MOST_HARM, out=harm)
 
-    def observe(
-        self, rows: Evaluations, is_probe: np.ndarray, best: Evaluations, advanced: bool
-    ) -> None:
-        """Learn from a batch. `advanced` says whether any of it beat the `best` before it."""
-        self.patience -= int(is_probe.sum())
-        if advanced:
-            self.excursion, self.patience = None, FIRST_STAY * self.n_bits
-        if self.excursion is None:
-            self.sensitivity.observe(rows, best)
-        elif is_probe.any():
-            self._follow(self.excursion, rows[is_probe])
+    def propose(self, count: int, leaders: Leaders) -> list[np.ndarray]:
+        """Best strings, with bits flipped that are thought to do no harm."""
+        if not count:
+            return []
+        parents = leaders.any_best(SPARES * count, self.space.rng)
+        children = self.space.coding.to_bits(parents) ^ self._flips(len(parents))
+        return self.space.take_bits(children, count, "probing")
 
-        if self.patience < 0 and rows.objectives.shape[1] == 1:
-            self.excursion = None if self.excursion else _Excursion(Sensitivity(self.n_bits))
-            self.patience = (EXCURSION if self.excursion else RETURN) * self.n_bits
-
-    def _follow(self, away: _Excursion, probes: Evaluations) -> None:
-        if away.string:
-            away.sensitivity.observe(probes, away.string)
-            if not away.string.no_worse_than(probes).all():
-                self.patience = EXCURSION * self.n_bits
-            probes += away.string
-        away.string = probes[[probes.fronts().argmin()]]
+    def _flips(self, count: int) -> np.ndarray:
+        """Masks of bits to flip: of a random half, the safest up to RISK, and at least one."""
+        shape, rng = (count, len(self.harm)), self.space.rng
+        danger = np.log(self.harm / (1 - self.harm)) + rng.standard_normal(shape)
+        danger[rng.random(shape) < 0.5] = np.inf
+        order = np.argsort(danger, axis=1, kind="stable")
+        harm = self.harm[order]
+        chosen = np.cumsum(harm, axis=1) - harm * rng.random((count, 1)) <= RISK
+        chosen &= np.isfinite(np.sort(danger, axis=1))
+        chosen[:, 0] = True
+        flips = np.empty(shape, dtype=bool)
+        np.put_along_axis(flips, order, chosen, axis=1)
+        return flips

@@ -14,13 +14,13 @@ from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 class Evaluations:
     """Strings with their results, one a row."""
 
-    bits: np.ndarray
+    points: np.ndarray
     objectives: np.ndarray
     constraints: np.ndarray  # each is met at zero or below; an equality gives two
-    violation: np.ndarray  # infinite where any result is NaN or infinite
+    violation: np.ndarray  # infinite where the evaluation failed
 
     @classmethod
-    def of(cls, population: Population, bits: np.ndarray) -> Self:
+    def of(cls, population: Population, points: np.ndarray) -> Self:
         """The results that pymoo's individuals hold."""
         F, G, H = (
             np.array([getattr(each, name) for each in population], dtype=float) for name in "FGH"
@@ -30,8 +30,8 @@ class Evaluations:
             violation = np.array([each.cv for each in population])
             slack = population[0].config["cv_eq"]["eps"]
             G = np.hstack([G, H - slack, -H - slack])
-        finite = np.isfinite(F).all(axis=1) & np.isfinite(G).all(axis=1)
-        return cls(bits, F, G, np.where(finite, violation, np.inf))
+        worked = np.isfinite(F).all(axis=1) & (np.inf > G).all(axis=1)
+        return cls(points, F, G, np.where(worked, violation, np.inf))
 
     @classmethod
     def stack(cls, parts: Sequence[Self]) -> Self:
@@ -39,12 +39,24 @@ class Evaluations:
         return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
     @property
-    def outputs(self) -> np.ndarray:
-        """One row of values for each objective, then for each constraint."""
-        return np.hstack([self.objectives, self.constraints]).T
+    def failed(self) -> np.ndarray:
+        """Which rows have a NaN, an infinite objective, or a constraint at +inf."""
+        return np.isinf(self.violation)
+
+    def outputs(self) -> list[tuple[np.ndarray, np.ndarray]]:
+        """What a model learns: each objective, then each constraint, as a mask of rows and values.
+
+        If any row failed, failing is one more constraint. A constraint at −inf takes the least of
+        its other values.
+        """
+        worked = ~self.failed
+        G = self.constraints[worked]
+        G = np.maximum(G, G.min(axis=0, where=np.isfinite(G), initial=0))
+        outputs = [(worked, values) for values in np.hstack([self.objectives[worked], G]).T]
+        return outputs if worked.all() else [*outputs, (np.ones_like(worked), 0.5 - worked)]
 
     def __len__(self) -> int:
-        return len(self.bits)
+        return len(self.points)
 
     def __getitem__(self, rows: Any) -> Self:
         return type(self)(*(array[rows] for array in vars(self).values()))

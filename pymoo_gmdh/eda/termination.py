@@ -23,7 +23,8 @@ class ClassicTermination(Termination):
     """The paper's three rules, for any algorithm with one objective.
 
     Stop after `n_gen` generations; or after `patience` generations with no better best; or, where
-    the `optimum` is known, once the best has closed 95% of its first gap to it.
+    the `optimum` is known, once the best has closed 95% of its first gap to it. Only feasible
+    solutions count as a best.
     """
 
     def __init__(self, n_gen: int = 500, patience: int = 100, optimum: float | None = None) -> None:
@@ -33,7 +34,7 @@ class ClassicTermination(Termination):
         self.last_advance = 1
 
     def _update(self, algorithm: Any) -> float:
-        value = algorithm.opt[0].f
+        value = algorithm.opt[0].f if algorithm.opt[0].feas else np.inf
         if np.isfinite(value) and value < self.best:
             self.first = value if self.first == np.inf else self.first
             self.best, self.last_advance = value, algorithm.n_gen

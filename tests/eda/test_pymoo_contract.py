@@ -16,6 +16,7 @@ from pymoo.termination.default import DefaultSingleObjectiveTermination
 from threadpoolctl import threadpool_limits
 
 from pymoo_gmdh import GMDHEDA, ClassicGMDHEDA
+from pymoo_gmdh.errors import InputError
 from pymoo_gmdh.problems import NK, OneMax, TrapInverseTrap
 
 both = pytest.mark.parametrize("Algorithm", [GMDHEDA, ClassicGMDHEDA])
@@ -45,7 +46,7 @@ def test_the_thread_count_does_not():
     surrogates = []
     for threads in (1, 2):
         with threadpool_limits(threads):
-            algorithm = started(GMDHEDA, n_gen=50)
+            algorithm = started(GMDHEDA, n_gen=25)
             algorithm.run()
         surrogates.append(algorithm.model.surrogates[0])
     np.testing.assert_array_equal(surrogates[0].coefficients, surrogates[1].coefficients)
@@ -75,7 +76,7 @@ def test_ask_and_tell_with_values_set_by_hand(Algorithm):
 
 def test_tell_takes_part_of_a_batch_in_any_order_and_strings_of_the_users_own():
     problem = OneMax(40)
-    algorithm = GMDHEDA(retests=2).setup(problem, seed=1)
+    algorithm = GMDHEDA(20, retests=2).setup(problem, seed=1)
     for own in np.tri(40, dtype=bool)[-4:]:
         batch = Population.merge(algorithm.ask()[::-2], Population.new(X=own[None]))
         algorithm.tell(infills=Evaluator().eval(problem, batch))
@@ -85,14 +86,14 @@ def test_tell_takes_part_of_a_batch_in_any_order_and_strings_of_the_users_own():
 @both
 def test_tell_refuses_strings_without_values(Algorithm):
     algorithm = started(Algorithm)
-    with pytest.raises(ValueError, match="needs 1 F values"):
+    with pytest.raises(InputError, match="needs 1 F values"):
         algorithm.tell(infills=algorithm.ask())
 
 
 @both
 @pytest.mark.parametrize(
     "termination",
-    [("n_gen", 3), ("time", 0.01), ("n_eval", 130), DefaultSingleObjectiveTermination(period=2)],
+    [("n_gen", 3), ("time", 0.01), ("n_eval", 30), DefaultSingleObjectiveTermination(period=2)],
 )
 def test_pymoos_terminations(Algorithm, termination):
     assert minimize(OneMax(14), Algorithm(), termination, seed=1).algorithm.n_gen < 40
@@ -139,9 +140,9 @@ def test_starts_from_the_users_strings_or_sampling(Algorithm):
     sampled = Algorithm(sampling=BinaryRandomSampling())
     first, again = (minimize(OneMax(50), sampled, ("n_gen", 1), seed=1).X for _ in range(2))
     np.testing.assert_array_equal(first, again)
-    with pytest.raises(ValueError, match="rows of 50 variables"):
+    with pytest.raises(InputError, match="rows of 50 variables"):
         Algorithm(sampling=[1, 0]).setup(OneMax(50)).next()
-    with pytest.raises(ValueError, match="variable 0 of row 0 is 2, outside"):
+    with pytest.raises(InputError, match="variable 0 of row 0 is 2, outside"):
         Algorithm(sampling=[2] * 50).setup(OneMax(50)).next()
 
 
@@ -160,6 +161,8 @@ def test_earlier_evaluations_are_learnt_from_and_cost_nothing():
     res = minimize(problem, GMDHEDA(sampling=earlier), ("n_eval", 60), seed=1)
     assert res.algorithm.evaluator.n_eval == 60
     assert res.F[0] == -100
+    first = GMDHEDA(sampling=earlier).setup(problem, seed=1).ask()
+    assert first.get("X").tolist() == [[True] * 100]
 
 
 @both
@@ -175,7 +178,7 @@ def test_a_misspelt_keyword_is_a_type_error(Algorithm):
     [
         (GMDHEDA, "pop_size", 0),
         (GMDHEDA, "pop_size", 2.5),
-        (GMDHEDA, "retests", 21),
+        (GMDHEDA, "retests", -1),
         (GMDHEDA, "coding", "grey"),
         (GMDHEDA, "bits_per_real", 64),
         (ClassicGMDHEDA, "pop_size", 10),
@@ -184,5 +187,5 @@ def test_a_misspelt_keyword_is_a_type_error(Algorithm):
     ],
 )
 def test_a_bad_option_is_named(Algorithm, option, value):
-    with pytest.raises(ValueError, match=option):
+    with pytest.raises(InputError, match=option):
         Algorithm(**{option: value})

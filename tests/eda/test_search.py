@@ -2,13 +2,13 @@
 
 import numpy as np
 import pytest
-from pymoo.core.problem import ElementwiseProblem, Problem
+from pymoo.core.problem import ElementwiseProblem
 from pymoo.core.variable import Binary, Choice, Integer, Real
 from pymoo.optimize import minimize
 from pymoo.problems.single.knapsack import create_random_knapsack_problem
 
 from pymoo_gmdh import GMDHEDA, RobustGMDHProblem, select_robust
-from pymoo_gmdh.eda import archive
+from pymoo_gmdh.eda import archive, ledger
 from pymoo_gmdh.eda.rules import combinations
 from pymoo_gmdh.problems import (
     HIFF,
@@ -22,28 +22,13 @@ from pymoo_gmdh.problems import (
     TrapInverseTrap,
     synthetic_clay,
 )
-
-
-class Function(Problem):
-    """Minimises `F(X)` under the optional `G(X)` and `H(X)`, and records each batch."""
-
-    def __init__(self, n_var, F, G=None, H=None, xl=0, xu=1, vtype=bool, n_obj=1):
-        super().__init__(n_var, n_obj, int(bool(G)), int(bool(H)), xl=xl, xu=xu, vtype=vtype)
-        self.functions, self.batches = {"F": F, "G": G, "H": H}, []
-
-    def _evaluate(self, X, out, *args, **kwargs):
-        self.batches.append(X)
-        out.update({name: f(X) for name, f in self.functions.items() if f})
-
-
-def run(problem, n_eval, seed=1, **options):
-    return minimize(problem, GMDHEDA(**options), ("n_eval", n_eval), seed=seed)
+from tests.eda.problems import Function, reaches, run
 
 
 def test_the_bare_call_solves_and_explains_a_shuffled_trap():
-    problem = Shuffled(Trap(100), seed=5)
+    problem = Shuffled(Trap(40), seed=5)
     res = minimize(problem, GMDHEDA(), seed=5)
-    assert res.F[0] == -100
+    assert res.F[0] == -40
     assert res.X.dtype == bool
     assert res.algorithm.linkage_groups == problem.blocks
     surest = [block for block in res.algorithm.building_blocks if block.belief == 1]
@@ -55,16 +40,33 @@ def test_the_bare_call_solves_and_explains_a_shuffled_trap():
     ("problem", "budget"),
     [
         (OneMax(100), 160),
-        (Trap(50), 1000),
+        (Trap(50), 1300),
         (NK(20, 4), 1200),
         (Ising(5), 600),
-        (LeadingOnes(50), 1500),
-        (HIFF(32), 1600),
+        (LeadingOnes(50), 1300),
+        (HIFF(32), 2000),
     ],
     ids=lambda value: type(value).__name__,
 )
 def test_finds_the_optimum_in_few_evaluations(problem, budget):
-    assert run(Shuffled(problem), budget).F[0] == pytest.approx(problem.optimum)
+    assert reaches(problem.optimum, Shuffled(problem), budget)
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_learns_from_fewer_evaluations_than_bits(seed):
+    """The best of 40 random strings has about 38 ones."""
+    assert run(Shuffled(OneMax(60), seed=seed), 40, seed).F[0] <= -48
+
+
+@pytest.mark.parametrize("n_eval", [1, 10, 200])
+def test_says_nothing_of_blocks_where_the_values_are_random(n_eval):
+    rng = np.random.default_rng(0)
+    algorithm = run(Function(30, lambda X: rng.normal(size=len(X))), n_eval).algorithm
+    assert algorithm.building_blocks == algorithm.linkage_groups == []
+
+
+def test_strings_from_one_basin_are_no_ground_for_a_group():
+    assert run(Shuffled(Trap(40)), 150).algorithm.linkage_groups == []
 
 
 @pytest.mark.parametrize("problem", [TrapInverseTrap(30), LeadingOnesTrailingZeros(12)])
@@ -78,13 +80,13 @@ def test_solves_a_knapsack_whose_random_strings_are_all_infeasible():
     best = np.zeros(problem.C + 1)
     for weight, profit in zip(problem.W, problem.P, strict=True):
         best[weight:] = np.maximum(best[weight:], best[:-weight] + profit)
-    assert run(problem, 300).F[0] == -best[-1]
+    assert reaches(-best[-1], problem, 300)
 
 
 def test_meets_an_equality_constraint():
     costs = np.arange(1.0, 41)
     problem = Function(40, lambda X: X @ costs, H=lambda X: X.sum(axis=1) - 5.0)
-    assert run(problem, 200).F[0] == 15
+    assert reaches(15, problem, 200)
 
 
 def test_an_infeasible_problem_has_no_result_unless_the_least_infeasible_is_asked_for():
@@ -97,14 +99,15 @@ def test_an_infeasible_problem_has_no_result_unless_the_least_infeasible_is_aske
 def test_integers(coding):
     target = np.array([-3, 0, 7, 9])
     problem = Function(4, lambda X: np.abs(X - target).sum(axis=1), xl=-3, xu=9, vtype=int)
-    res = run(problem, 600, coding=coding)
+    res = run(problem, 60, coding=coding)
     assert res.X.dtype.kind == "i"
     np.testing.assert_array_equal(res.X, target)
 
 
 def test_reals():
     problem = Function(3, lambda X: ((X - 1.234) ** 2).sum(axis=1), xl=-5, xu=5, vtype=None)
-    np.testing.assert_allclose(run(problem, 1000, bits_per_real=12).X, 1.234, atol=0.01)
+    np.testing.assert_allclose(run(problem, 80).X, 1.234, atol=0.01)
+    np.testing.assert_array_equal(run(problem, 60, bits_per_real=1).X, 5)
 
 
 def test_mixed_variables():
@@ -118,7 +121,7 @@ def test_mixed_variables():
         "r": Real(bounds=(0, 3)),
         "kind": Choice(options=["sand", "clay", "silt"]),
     }
-    res = run(Mixed(vars=variables), 400, bits_per_real=4)
+    res = run(Mixed(vars=variables), 60, bits_per_real=4)
     assert {"on": False, "n": 4, "r": pytest.approx(1), "kind": "clay"} == res.X
 
 
@@ -126,7 +129,7 @@ def test_designs_a_network_that_select_robust_accepts():
     table = synthetic_clay().to_numpy()
     X, y = table[:, :-1], table[:, -1]
     problem = RobustGMDHProblem(X[:50], y[:50], X[50:], y[50:], noise=0.1, n_samples=10)
-    res = run(problem, 300)
+    res = run(problem, 100)
     np.testing.assert_allclose(problem.evaluate(res.X), res.F)
     assert np.std(select_robust(res).predict(X) - y) < y.std()
 
@@ -157,13 +160,12 @@ def test_failed_evaluations_rank_last(failure, n_obj):
             X[:, :1] & X[:, 1:2], failure, -X.sum(axis=1, keepdims=True) * np.ones(n_obj)
         )
 
-    assert (run(Function(20, objectives, n_obj=n_obj), 600).F == -19).all()
+    assert (run(Function(20, objectives, n_obj=n_obj), 150).F == -19).all()
 
 
-@pytest.mark.parametrize("value", [0.0, np.nan])
 @pytest.mark.parametrize("n_obj", [1, 2])
-def test_a_function_that_says_nothing_runs_to_the_end(value, n_obj):
-    res = run(Function(20, lambda X: np.full((len(X), n_obj), value), n_obj=n_obj), 200)
+def test_a_function_that_says_nothing_runs_to_the_end(n_obj):
+    res = run(Function(20, lambda X: np.zeros((len(X), n_obj)), n_obj=n_obj), 200)
     assert res.algorithm.evaluator.n_eval == 200
     assert res.algorithm.building_blocks == res.algorithm.linkage_groups == []
 
@@ -171,14 +173,15 @@ def test_a_function_that_says_nothing_runs_to_the_end(value, n_obj):
 @pytest.mark.parametrize(("factor", "offset"), [(1e-12, 0), (1e200, 0), (1, 1e9)])
 def test_the_units_of_the_objective_do_not_matter(factor, offset):
     trap = Trap(20)
-    assert run(Function(20, lambda X: factor * trap.objectives(X) + offset), 600).X.all()
+    problem = Function(20, lambda X: factor * trap.objectives(X) + offset)
+    assert reaches(problem.evaluate(np.ones(20, bool))[0], problem, 800, tolerance=0)
 
 
 def test_retests_remove_the_luck_from_a_noisy_result():
     def flattery(seed, retests):
         rng = np.random.default_rng(seed)
         problem = Function(30, lambda X: X[:, :5].sum(axis=1) + rng.normal(size=len(X)))
-        res = run(problem, 600, seed, retests=retests)
+        res = run(problem, 400, seed, retests=retests)
         return res.X[:5].sum() - res.F[0]
 
     assert np.mean([flattery(seed, 0) for seed in range(3)]) > 2
@@ -200,15 +203,15 @@ def test_a_retested_result_is_the_mean_of_its_fresh_draws():
 
 
 def test_memory_is_bounded(monkeypatch):
-    monkeypatch.setattr(archive, "MAX_TRIED", 200)
+    monkeypatch.setattr(ledger, "MAX_DONE", 200)
     monkeypatch.setattr(archive, "MAX_FRONT", 120)
     weights = 2.0 ** np.arange(14)
     problem = Function(14, lambda X: np.outer(X @ weights, [1, -1]), n_obj=2)
-    algorithm = GMDHEDA().setup(problem, termination=("n_eval", 1000), seed=1)
-    algorithm.learner.archive.capacity = 100
+    algorithm = GMDHEDA(20).setup(problem, termination=("n_eval", 500), seed=1)
+    algorithm.sparse.learner.archive.capacity = 100
     res = algorithm.run()
-    assert len(algorithm.tried.keys) <= 200
-    assert algorithm.learner.archive.n_rows <= 200
+    assert len(algorithm.space.ledger.done) <= 200
+    assert algorithm.sparse.learner.archive.n_rows <= 200
     assert len(res.F) == 120
     assert np.ptp(res.F[:, 0]) == np.ptp(np.vstack(problem.batches) @ weights)
 

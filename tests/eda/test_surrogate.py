@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pymoo_gmdh.eda.insertion import Landscape, improve
-from pymoo_gmdh.eda.model import Model, Scale, needs_ranks
-from pymoo_gmdh.eda.proposal import Residual, propose
-from pymoo_gmdh.eda.regression import Regression
 from pymoo_gmdh.eda.rules import combinations
-from pymoo_gmdh.eda.surrogate import Growth, Surrogate
-from pymoo_gmdh.eda.terms import ONE, PARITY, ZERO, Strings, distinct
+from pymoo_gmdh.eda.sparse.insertion import Landscape, improve
+from pymoo_gmdh.eda.sparse.model import Scale, needs_ranks
+from pymoo_gmdh.eda.sparse.proposal import Residual, propose
+from pymoo_gmdh.eda.sparse.regression import Regression
+from pymoo_gmdh.eda.sparse.surrogate import Growth, Surrogate
+from pymoo_gmdh.eda.sparse.terms import ONE, PARITY, ZERO, Strings, distinct
 
 seeds = st.integers(0, 10_000)
 
@@ -89,22 +89,11 @@ def test_selection_and_pruning_match_refitting_for_every_column(seed):
     assert set(fit.removals(np.full(len(terms), price), 0)) == set(everything) - kept
 
 
-def test_coefficient_errors_have_the_least_squares_covariance():
-    bits, terms, y = sample(1, n_bits=6, n_terms=6)
-    fit = Regression(Strings(bits).columns(terms), y)
-    expected = fit.variance * np.linalg.inv(np.cov(design(terms, bits).T) * (len(y) - 1))
-    drawn = np.cov(fit.coefficient_errors(40_000, np.random.default_rng(0)).T)
-    np.testing.assert_allclose(drawn, expected, atol=0.03 * expected.max())
-
-
-def test_drawn_coefficients_keep_the_mean_prediction():
-    bits, _, y = sample(3)
-    rng = np.random.default_rng(0)
-    surrogate = Growth(Strings(bits), y, None).run(np.inf, rng)
-    coefficients, (intercept,) = Model([surrogate], [], None, 1).draw(4.0, rng)
-    assert not np.allclose(coefficients, surrogate.coefficients)
-    prediction = intercept + design(surrogate.terms, bits) @ coefficients
-    assert prediction.mean() == pytest.approx(0, abs=1e-9)
+def test_a_terms_gain_is_the_rise_in_error_without_it():
+    bits, terms, y = sample(1)
+    A = design(terms, bits)
+    rises = [squared_error(np.delete(A, j, 1), y) - squared_error(A, y) for j in range(len(terms))]
+    np.testing.assert_allclose(Regression(Strings(bits).columns(terms), y).gains(), rises, 1e-4)
 
 
 def test_proposals_carry_the_scores_of_their_own_terms():
@@ -124,7 +113,7 @@ def test_growth_finds_the_terms_of_a_sparse_function():
     true[3, [0, 5, 6, 28]] = ONE, ZERO, ZERO, ONE
     bits = rng.random((400, 30)) < 0.5
     y = design(true, bits) @ [1, -2, 1.5, 4]
-    surrogate = Growth(Strings(bits), (y - y.mean()) / y.std(), None).run(np.inf, rng)
+    surrogate = Growth(Strings(bits), (y - y.mean()) / y.std(), None).run(rng)
     fresh = rng.random((2000, 30)) < 0.5
     expected = design(true, fresh) @ [1, -2, 1.5, 4]
     np.testing.assert_allclose(surrogate.predict(fresh) * y.std() + y.mean(), expected, atol=1e-4)
@@ -135,7 +124,7 @@ def test_growth_finds_next_to_no_interactions_in_noise():
     rng = np.random.default_rng(0)
     y = rng.normal(size=1000)
     growth = Growth(Strings(rng.random((1000, 50)) < 0.5), (y - y.mean()) / y.std(), None)
-    assert np.sum(np.count_nonzero(growth.run(np.inf, rng).terms, axis=1) > 1) <= 5
+    assert np.sum(np.count_nonzero(growth.run(rng).terms, axis=1) > 1) <= 5
 
 
 @given(seeds, st.sampled_from([(1, 0), (1, 1), (2, 0), (2, 1)]))
@@ -145,7 +134,7 @@ def test_insertion_reaches_the_least_cost_of_a_full_search(seed, shape):
     surrogates = []
     for _ in range(sum(shape)):
         terms = random_terms(14, 6, rng)
-        surrogates.append(Surrogate(terms, rng.normal(size=len(terms)), 0.0, None, None, 0.0))
+        surrogates.append(Surrogate(terms, rng.normal(size=len(terms)), 0.0, 0.0, None))
     outputs = np.array([design(each.terms, strings) @ each.coefficients for each in surrogates])
     offsets = -np.median(outputs, axis=1)
     outputs += offsets[:, None]
@@ -161,12 +150,11 @@ def test_insertion_reaches_the_least_cost_of_a_full_search(seed, shape):
 
 
 @pytest.mark.parametrize("factor", [1e-200, 1.0, 1e200])
-def test_a_scale_standardises_and_sends_failures_to_the_worst(factor):
-    values = factor * np.array([1, 2, np.nan, 4, -np.inf])
-    scale = Scale.of(values, by_rank=False)
-    filled = np.array([1, 2, 4, 4, 4])
-    np.testing.assert_allclose(scale(values), (filled - 3) / filled.std())
-    assert scale.zero() == pytest.approx(-3 / filled.std())
+def test_a_scale_standardises(factor):
+    plain = np.array([1, 2, 4, 4, 4])
+    scale = Scale.of(factor * plain, by_rank=False)
+    np.testing.assert_allclose(scale(factor * plain), (plain - 3) / plain.std())
+    assert scale.zero() == pytest.approx(-3 / plain.std())
 
 
 def test_ranks_are_for_long_tails_other_than_the_searchs_own():

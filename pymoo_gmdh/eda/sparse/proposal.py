@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
+from ...compiled import kernel
 from .terms import MAX_GROUP, ONE, PARITY, ZERO, Strings, is_parity, orders, pack, popcount
 
 GROWTH_STEPS = 6  # literals that an AND may gain in one layer

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from ..compiled import kernel
+from ...compiled import kernel
 from .terms import MAX_GROUP, PARITY
 
 LINKED_PRICE = 4.0  # for a term whose bits are all known to interact
-SEARCH_PRICE = (
-    1.5  # times the log of the ways to choose its other bits; at 2, luck would seldom pass
-)
+SEARCH_PRICE = 1.5  # times the log of the ways to choose its other bits; at 2, luck seldom passes
 LITERAL_PRICE = 2.0  # an AND also chooses each bit's value, and few strings test it
 MAX_NEW_BITS = 8  # longer terms come from a few surviving parents, not from a search of all bits
 

@@ -1,31 +1,33 @@
 """What a fitted model says about the problem: which bits interact, and their good settings."""
 
 import numpy as np
+from scipy.special import betaln
 
+from ..rules import BuildingBlock, combinations, extract_blocks
 from .model import Model
-from .rules import BuildingBlock, combinations, extract_blocks
-from .surrogate import Surrogate
 from .terms import MAX_GROUP, ONE, Strings, is_parity, orders
+
+FALSE_ALARMS = 0.01  # the chance of reporting a term of each order, were the data random
+CAUTION = 2.0  # since the search chooses its own data, and the errors are not normal
 
 
 def linkage_groups(model: Model) -> list[tuple[int, ...]]:
     """The largest sets of two or more bits that share a term of any surrogate."""
-    terms = np.vstack([surrogate.terms for surrogate in model.surrogates])
+    terms = np.vstack([each.terms[_sure(model, k)] for k, each in enumerate(model.surrogates)])
     return [group for group in _largest_sets(terms) if len(group) > 1]
 
 
 def building_blocks(model: Model) -> list[BuildingBlock]:
     """The rules of each objective's surrogate, most believed first."""
     blocks = [
-        block
-        for objective in range(model.n_objectives)
-        for block in _blocks(model.surrogates[objective], objective)
+        block for objective in range(model.n_objectives) for block in _blocks(model, objective)
     ]
     return sorted(dict.fromkeys(blocks), key=lambda block: (block.objective, -block.belief))
 
 
-def _blocks(surrogate: Surrogate, objective: int) -> list[BuildingBlock]:
-    terms, coefficients = surrogate.terms, surrogate.coefficients
+def _blocks(model: Model, objective: int) -> list[BuildingBlock]:
+    surrogate, sure = model.surrogates[objective], _sure(model, objective)
+    terms, coefficients = surrogate.terms[sure], surrogate.coefficients[sure]
     short = orders(terms) <= MAX_GROUP
     blocks = []
     for group in _largest_sets(terms[short]):
@@ -40,6 +42,16 @@ def _blocks(surrogate: Surrogate, objective: int) -> list[BuildingBlock]:
             BuildingBlock(tuple(bits.tolist()), tuple((term[bits] == ONE).tolist()), 1.0, objective)
         )
     return blocks
+
+
+def _sure(model: Model, output: int) -> np.ndarray:
+    """The terms whose t² is well beyond what the luckiest of all terms like them would reach."""
+    surrogate = model.surrogates[output]
+    n_bits, order = surrogate.terms.shape[1], orders(surrogate.terms)
+    log_rivals = -betaln(order + 1, n_bits - order + 1) - np.log(n_bits + 1)  # n choose the order
+    log_rivals += ~is_parity(surrogate.terms) * order * np.log(2)
+    variance = np.maximum(surrogate.variance, np.where(order > 1, model.check_errors[output], 0))
+    return surrogate.gains / variance > CAUTION * 2 * (log_rivals - np.log(FALSE_ALARMS))
 
 
 def _largest_sets(terms: np.ndarray) -> list[tuple[int, ...]]:

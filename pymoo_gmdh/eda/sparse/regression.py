@@ -81,10 +81,9 @@ class Regression:
             return self
         return Regression(self.columns[kept], self.target, self.gram[kept][:, kept])
 
-    def coefficient_errors(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        """Rows drawn from the distribution of the coefficients' errors."""
-        noise = rng.standard_normal((len(self.columns), count))
-        return np.sqrt(self.variance) * self._solve(noise, "T").T
+    def gains(self) -> np.ndarray:
+        """The rise in squared error from dropping each column. Over the variance, it is t²."""
+        return self.coefficients**2 / self.inverse.diagonal() if len(self.columns) else np.zeros(0)
 
     @cached_property
     def inverse(self) -> np.ndarray:

@@ -11,9 +11,9 @@ import numpy as np
 from .prices import Prices
 from .proposal import Residual, propose
 from .regression import Regression
-from .terms import Strings, counts, distinct, single_bits
+from .terms import Strings, distinct, single_bits
 
-MAX_LAYERS = 8
+MAX_LAYERS = 6
 SETTLED = 0.02  # a layer that adds less than this share of the terms ends the growth
 EXACT = 1e-8  # residual variance, as a share of the target's, that counts as none
 SPARE_ROWS = 10  # degrees of freedom always left, to tell an exact fit from a saturated one
@@ -22,8 +22,7 @@ WIDTH = 200  # most parities on a layer's short list, or one for each bit if tha
 FAMILY_SHARES = 1.0, 0.3, 0.8  # of that width; few of the ANDs grown from pairs are distinct
 SINGLE_PRICE = 1.0  # once the rows outnumber the bits, a single bit is nearly always worth having
 STAYING = 0.8  # share of its price that a term must earn to stay, so that none flickers
-MAX_INFLATION = 3.0  # of prices, where a few large errors make lucky matches likelier
-N_DRAWS = 16
+MAX_INFLATION = 6.0  # of prices, where a few large errors make lucky matches likelier
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,8 @@ class Surrogate:
     terms: np.ndarray
     coefficients: np.ndarray
     intercept: float
-    errors: np.ndarray  # rows drawn from the distribution of the coefficients' errors
-    means: np.ndarray  # of each term over the strings that it was fitted to
-    variance: float  # of the residual there
+    variance: float  # of the residual
+    gains: np.ndarray  # the squared error that each term saves
 
     def predict(self, bits: np.ndarray) -> np.ndarray:
         """The prediction for each row of bits."""
@@ -59,19 +57,18 @@ class Growth:
             terms, self.single_price = np.vstack([terms, missing]), SINGLE_PRICE
             self.max_terms = max(self.max_terms, n_bits)
         self.terms, self.fit = terms, Regression(strings.columns(terms), target)
-        self.work = 0.0
+        self.n_layers = 0
 
-    def run(self, allowance: float, rng: np.random.Generator) -> Surrogate:
-        """Add layers until one admits next to nothing, or `work` exceeds the allowance."""
-        for _ in range(MAX_LAYERS):
+    def run(self, rng: np.random.Generator) -> Surrogate:
+        """Add layers until one admits next to nothing."""
+        while self.n_layers < MAX_LAYERS:
+            self.n_layers += 1
             n_added = self._admit(rng) if self.fit.variance >= EXACT else 0
             self._prune()
-            if n_added <= SETTLED * len(self.terms) or self.work > allowance:
+            if n_added <= SETTLED * len(self.terms):
                 break
         fit = self.fit
-        means = counts(fit.columns) / self.strings.n_rows
-        errors = fit.coefficient_errors(N_DRAWS, rng)
-        return Surrogate(self.terms, fit.coefficients, fit.intercept, errors, means, fit.variance)
+        return Surrogate(self.terms, fit.coefficients, fit.intercept, fit.variance, fit.gains())
 
     def _admit(self, rng: np.random.Generator) -> int:
         fit, strings, width = self.fit, self.strings, self.width
@@ -90,22 +87,12 @@ class Growth:
         columns = strings.columns(candidates)
         room = min(max(self.max_terms - len(self.terms), width // 10), fit.freedom - SPARE_ROWS)
         added = fit.additions(columns, prices(candidates), room)
-        self.terms, self.fit = (
-            np.vstack([self.terms, candidates[added]]),
-            fit.adding(columns[added]),
-        )
-        self._charge(scanned=len(self.terms) + 12 * width, solved=len(self.terms) + len(candidates))
+        self.terms = np.vstack([self.terms, candidates[added]])
+        self.fit = fit.adding(columns[added])
         return len(added)
 
     def _prune(self) -> None:
         prices = Prices(self.terms, self.single_price, self.inflation)(self.terms, inside=True)
         kept = np.ones(len(self.terms), dtype=bool)
         kept[self.fit.removals(STAYING * prices, at_least=len(kept) - self.max_terms)] = False
-        self._charge(scanned=0, solved=len(self.terms))
         self.terms, self.fit = self.terms[kept], self.fit.keeping(kept)
-
-    def _charge(self, scanned: int, solved: int) -> None:
-        """Count work in nominal microseconds, since a clock would make runs unrepeatable."""
-        words = len(self.strings.everywhere)
-        self.work += 1200 + scanned * self.strings.n_bits * (words + 8) / 750
-        self.work += solved**2 * (solved + 10 * words + 300) / 50_000

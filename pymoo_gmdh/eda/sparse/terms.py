@@ -7,7 +7,7 @@ negations of those marked ZERO). A column holds a term's values on N strings, 64
 
 import numpy as np
 
-from ..compiled import kernel
+from ...compiled import kernel
 
 ZERO, ONE, PARITY = -1, 1, 2
 MAX_GROUP = 8  # most bits in a parity, and in a group with a rule table
@@ -31,9 +31,8 @@ def orders(terms: np.ndarray) -> np.ndarray:
 def distinct(terms: np.ndarray, known: np.ndarray) -> np.ndarray:
     """The indices of the first of each term that is not among the known ones."""
     keys = _hashes(np.vstack([known, terms]))
-    return np.sort((first := np.unique(keys, return_index=True)[1])[first >= len(known)]) - len(
-        known
-    )
+    first = np.unique(keys, return_index=True)[1] - len(known)
+    return np.sort(first[first >= 0])
 
 
 def pack(rows: np.ndarray) -> np.ndarray:
@@ -57,7 +56,7 @@ class Strings:
 
     def predict(self, terms: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
         """The weighted sum of the terms on each string."""
-        return _weighted_sum(self.columns(terms), coefficients, self.n_rows)
+        return weighted_sum(self.columns(terms), coefficients, self.n_rows)
 
 
 def counts(columns: np.ndarray) -> np.ndarray:
@@ -116,7 +115,8 @@ def _hashes(terms: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _weighted_sum(columns: np.ndarray, coefficients: np.ndarray, n_rows: int) -> np.ndarray:
+def weighted_sum(columns: np.ndarray, coefficients: np.ndarray, n_rows: int) -> np.ndarray:
+    """Σ coefficients × columns, on each string."""
     out = np.zeros(n_rows)
     for i in range(len(columns)):
         for w in range(columns.shape[1]):

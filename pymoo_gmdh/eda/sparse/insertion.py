@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..compiled import kernel
+from ...compiled import kernel
 from .surrogate import Surrogate
 from .terms import ONE, is_parity
 

@@ -1,0 +1,74 @@
+"""When the sparse model is refitted, and on which rows."""
+
+import numpy as np
+
+from ..archive import Archive
+from ..coding import Coding
+from ..ranking import Evaluations
+from .insertion import Landscape
+from .model import Model, Scale, needs_ranks
+from .surrogate import SPARE_ROWS, Growth, Surrogate
+from .terms import Strings, orders
+
+LEAST_ROWS = 20
+ROWS_PER_BIT = 50  # in the archive: about twice what blocks of five bits take to show
+CAPACITY = 5000, 50_000  # least and most rows, which bound the time and memory of a refit
+SAMPLE = 300  # recent strings that no model chose, which show the skew and the errors at large
+# The next refit waits for this many more evaluations, and this share more for each layer grown.
+PAUSE, PAUSE_PER_LAYER = 4, 0.02
+
+
+class Learner:
+    """Refits the model ever less often, so that its cost for each evaluation stays small."""
+
+    def __init__(self, coding: Coding) -> None:
+        self.coding = coding
+        self.archive = Archive(capacity=int(np.clip(ROWS_PER_BIT * coding.n_bits, *CAPACITY)))
+        self.sample: Evaluations | None = None
+        self.n_sampled = 0
+        self.model: Model | None = None
+        self.due: float = LEAST_ROWS
+
+    @property
+    def has_room(self) -> bool:
+        """Whether a random string would be learnt from. A full archive drops those first."""
+        return self.archive.n_added < self.archive.capacity
+
+    def observe(self, rows: Evaluations, unbiased: np.ndarray, rng: np.random.Generator) -> None:
+        """Take in results, and regrow the model from its last terms if that is due.
+
+        The `unbiased` rows are those that were not chosen for their promise.
+        """
+        if len(new := rows[unbiased & ~rows.failed]):
+            self.sample = (new + self.sample if self.sample else new)[:SAMPLE]
+            self.n_sampled += len(new)
+        self.archive.add(rows)
+        if self.archive.n_added >= self.due:
+            rows = self.archive.rows()
+            n_layers = self._refit(rows, rng) if np.sum(~rows.failed) >= LEAST_ROWS else 1
+            self.due = self.archive.n_added * (1 + PAUSE_PER_LAYER * n_layers) + PAUSE
+
+    def _refit(self, rows: Evaluations, rng: np.random.Generator) -> int:
+        """Returns the most layers that any surrogate grew."""
+        bits, m = self.coding.to_bits(rows.points), rows.objectives.shape[1]
+        sample = (self.sample or rows).objectives.T
+        last = dict(enumerate(self.model.surrogates if self.model else []))
+        scales, growths = [], []
+        for k, (known, values) in enumerate(rows.outputs()):
+            scales.append(Scale.of(values, by_rank=k < m and needs_ranks(values, sample[k])))
+            growths.append(Growth(Strings(bits[known]), scales[k](values), last.get(k)))
+        surrogates = [growth.run(rng) for growth in growths]
+        errors = list(map(self._check_error, range(len(scales)), surrogates, scales))
+        self.model = Model(surrogates, scales, Landscape.of(surrogates), m, errors)
+        return max(growth.n_layers for growth in growths)
+
+    def _check_error(self, output: int, surrogate: Surrogate, scale: Scale) -> float:
+        """The error variance on the sample, which loses a degree of freedom to each interaction.
+
+        The search's own strings are so alike that a wrong model can fit them exactly.
+        """
+        freedom = self.n_sampled - np.sum(orders(surrogate.terms) > 1) - SPARE_ROWS
+        if not self.sample or freedom <= 0 or output >= len(outputs := self.sample.outputs()):
+            return np.inf
+        predicted = surrogate.predict(self.coding.to_bits(self.sample.points))
+        return np.mean((scale(outputs[output][1]) - predicted) ** 2) * self.n_sampled / freedom
