@@ -1,28 +1,47 @@
-"""How many test rows the 90% prediction intervals hold, over five 75/25 splits of each table."""
+"""How many test rows the 90% prediction intervals hold, and how many are flagged.
 
+Each table has five random 75/25 splits, and one that tests on the sixth of the rows with the
+largest values of the input that is most correlated with the target.
+"""
+
+import numpy as np
 import pandas as pd
 from common import five_splits, read_tables, rmse, show, table_arguments
 
 from pymoo_gmdh import GMDHRegressor
 
 
-def measure(tables, first_seed):
-    for table, seed, X, X_test, y, y_test in five_splits(tables, first_seed):
-        model = GMDHRegressor(intervals=True, random_state=seed).fit(X, y)
+def splits_at_an_end(tables, seed):
+    for name, (X, y) in tables.items():
+        column = max(X.T, key=lambda values: abs(np.corrcoef(values, y)[0, 1]))
+        rows = np.random.default_rng(seed).permutation(len(y))
+        train, test = np.split(rows[np.argsort(column[rows], kind="stable")], [len(y) * 5 // 6])
+        train = rows[np.isin(rows, train)]
+        yield name, seed, X[train], X[test], y[train], y[test]
+
+
+def measure(splits, effort):
+    for table, seed, X, X_test, y, y_test in splits:
+        model = GMDHRegressor(intervals=True, effort=effort, random_state=seed).fit(X, y)
         low, high = model.predict_interval(X_test)
         yield {
             "table": table,
-            "covered": ((low <= y_test) & (y_test <= high)).sum(),
-            "rows": len(y_test),
+            "held": np.mean((low <= y_test) & (y_test <= high)),
+            "flagged": model.out_of_range(X_test).mean(),
+            "beyond distance 1": np.mean(model.network_.distance(X_test) > 1),
             "held-out / test RMSE": model.held_out_.rmse / rmse(model.predict(X_test), y_test),
         }
 
 
+def report(splits, effort):
+    means = pd.DataFrame(measure(splits, effort)).groupby("table").mean()
+    show(pd.concat([means, means.agg(["mean", "min", "max"])]))
+
+
 if __name__ == "__main__":
-    args = table_arguments(__doc__).parse_args()
-    runs = pd.DataFrame(measure(read_tables(args.tables), args.first_seed)).groupby("table")
-    totals = runs[["covered", "rows"]].sum()
-    coverage = (totals["covered"] / totals["rows"]).rename("coverage")
-    show(pd.concat([coverage, runs["held-out / test RMSE"].median()], axis=1))
-    print(f"pooled over all rows: {totals['covered'].sum() / totals['rows'].sum():.3f}")
-    print(f"mean of the tables: {coverage.mean():.3f}, least {coverage.min():.3f}")
+    parser = table_arguments(__doc__)
+    parser.add_argument("--effort", type=float, default=1.0)
+    args = parser.parse_args()
+    tables = read_tables(args.tables)
+    report(five_splits(tables, args.first_seed), args.effort)
+    report(splits_at_an_end(tables, args.first_seed), args.effort)

@@ -1,14 +1,13 @@
 """The work of `predict`: a table with its predictions, as CSV."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
 from itertools import chain
 
 import numpy as np
 
 from ..arrays import Bools, Floats
-from ..formula.dataset import Columns
-from ..formula.formula import Formula, variable
+from ..errors import InputError
 from ..network import GMDHNetwork
 from .console import tell
 from .output import as_text, csv_bytes
@@ -21,18 +20,24 @@ from .tables.names import distinct_names
 def predict_table(network: GMDHNetwork, table: Table, level: float) -> bytes:
     """Every row and column is kept. A table with decimal commas keeps them, and semicolons."""
     inputs, notes = input_matrix(table, network.input_names)
+    optional, optional_notes = _optional_inputs(network, table)
     complete = np.isfinite(inputs).all(axis=1)
     with compile_notice():
-        added = _predictions(network, inputs[complete], level)
+        added = _predictions(network, np.hstack([inputs, optional])[complete], level)
     names = distinct_names([*table.names, *added])
 
-    tell(*table.notes, *notes, *_unit_changes(network, table))
+    tell(*table.notes, *notes, *optional_notes, *_unit_changes(network, table))
     if not complete.all():
         blank = counted(int((~complete).sum()), "row")
         tell(f"Left {blank} blank for a missing input ({table.place(~complete)}).")
     if (outside := np.flatnonzero(complete)[added["out_of_range"]]).size:
         tell(f"Flagged {counted(len(outside), 'row')} as out of range ({table.place(outside)}).")
-    if (beyond := _beyond_domain(network, inputs) & complete).any():
+        if (unlike := outside[~_beyond(network.ranges, inputs[outside])]).size:
+            tell(
+                f"In {table.place(unlike)}, each input of the formula is within its range, but no "
+                "measured row has such a combination."
+            )
+    if (beyond := _beyond(network.domain, inputs) & complete).any():
         tell(
             f"The formula's domain doesn't cover {counted(int(beyond.sum()), 'row')} "
             f"({table.place(beyond)}): there the prediction is kept finite, and may differ from "
@@ -52,26 +57,34 @@ def predict_table(network: GMDHNetwork, table: Table, level: float) -> bytes:
     return csv_bytes(chain([map(as_text, names)], rows), ";" if decimal == "," else ",")
 
 
-def _predictions(network: GMDHNetwork, inputs: Floats, level: float) -> dict[str, np.ndarray]:
-    """The new columns, from the values of the used inputs alone."""
-    network = _on_used_inputs(network)
-    added = {"prediction": network.predict(inputs)}
+def _optional_inputs(network: GMDHNetwork, table: Table) -> tuple[Floats, list[str]]:
+    """Their values, with NaN for any that aren't numbers, and notes."""
+    names = [network.columns.inputs[j] for j in network.optional_inputs]
+    values, notes, absent = np.full((table.shape[0], len(names)), np.nan), [], list(names)
+    for k, name in enumerate(names):
+        with suppress(InputError):
+            values[:, [k]], found = input_matrix(table, [name])
+            notes += found
+            absent.remove(name)
+    if absent:
+        notes.append(
+            f"Found no numbers for {listed(absent, quoted)}. The prediction needs none, but they "
+            "would make the flag and any intervals more exact."
+        )
+    return values, notes
+
+
+def _predictions(network: GMDHNetwork, values: Floats, level: float) -> dict[str, np.ndarray]:
+    """The new columns, from the values of the used inputs and the optional ones."""
+    added = {"prediction": network.predict_used(values[:, : len(network.used_inputs)])}
     if network.calibration is not None:
         ends = f"lower_{100 * level:g}", f"upper_{100 * level:g}"
-        added |= zip(ends, network.predict_interval(inputs, level), strict=True)
-    return added | {"out_of_range": network.out_of_range(inputs)}
+        added |= zip(ends, network.limits_at(values, level), strict=True)
+    return added | {"out_of_range": network.flags_at(values)}
 
 
-def _on_used_inputs(network: GMDHNetwork) -> GMDHNetwork:
-    """A model that predicts the same from a table without the columns that it doesn't use."""
-    places = {variable(j): variable(place) for place, j in enumerate(network.used_inputs)}
-    steps = network.computed.changed(lambda leaf: places.get(leaf, leaf), tidy=False).steps
-    computed = Formula(steps, range(len(places)))
-    return replace(network, columns=Columns(network.input_names), computed=computed)
-
-
-def _beyond_domain(network: GMDHNetwork, inputs: Floats) -> Bools:
-    low, high = (-np.inf, np.inf) if network.domain is None else network.domain
+def _beyond(box: Floats | None, inputs: Floats) -> Bools:
+    low, high = (-np.inf, np.inf) if box is None else box
     return np.logical_or.reduce((inputs < low) | (inputs > high), axis=1)
 
 

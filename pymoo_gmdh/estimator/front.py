@@ -1,14 +1,13 @@
 """A front of models, its design points, and the ones to recommend."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
 from ..arrays import Ints
-from ..formula.intervals import Calibration
 from ..formula.loss import Loss, RelativeLoss
 from ..network import GMDHNetwork
 from ..robust.selection import compromise, error_points
@@ -60,19 +59,6 @@ class Front:
     @property
     def best_short(self) -> Finalist:
         return self.finalists[self.short.chosen]
-
-    def calibrated(self, recommended: Calibration, short: Calibration) -> list[GMDHNetwork]:
-        """The models with intervals. Those of these two are widened for any with more error."""
-        networks = []
-        for finalist in self.finalists:
-            is_like_short = finalist.network.is_short and finalist is not self.recommended
-            like, own = (
-                (self.best_short, short) if is_like_short else (self.recommended, recommended)
-            )
-            ratio = finalist.merit / like.merit if like.merit else 1.0
-            widened = replace(own, sizes=own.sizes * np.sqrt(max(ratio, 1.0)))
-            networks.append(replace(finalist.network, calibration=widened))
-        return networks
 
     def table(self) -> "pd.DataFrame":
         import pandas as pd

@@ -1,6 +1,7 @@
 """Honest errors: the whole design is repeated, and judged on rows that it never saw."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from sklearn import config_context
@@ -10,7 +11,6 @@ from sklearn.preprocessing import StandardScaler
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..formula.intervals import Calibration
 from ..parallel import Cluster, Threads
 from ..robust.splits import Split, shuffled_folds
 from ..robust.uncertainty import Noise
@@ -18,6 +18,7 @@ from .budget import Monitor
 from .design import design
 from .job import Job
 from .progress import Progress
+from .trust import Unseen
 
 LEAST_ROWS = 13  # so that each fold leaves enough to design on
 N_FOLDS = 5
@@ -60,12 +61,6 @@ class HeldOut:
     def noisy_rmse(self) -> float | None:
         return _rmse(*self.noisy.T[[0, 2, 3]]) if len(self.noisy) else None
 
-    def calibrations(self, noisy_inputs: bool) -> list[Calibration]:
-        """The recommended and the short model's, for rows like the table's or with noise added."""
-        clean = self.predicted, self.short, self.measured
-        *predictions, measured = self.noisy.T[:3] if noisy_inputs else clean
-        return [Calibration.of(predicted, measured) for predicted in predictions]
-
 
 class CannotHoldOut(InputError):
     """The table is too small for outer folds, though it may do for a model without them."""
@@ -94,8 +89,8 @@ def _outer_splits(job: Job, own_splits: bool) -> list[Split]:
 
 def hold_out(
     job: Job, splits: list[Split], cluster: Cluster | None, progress: Progress
-) -> HeldOut | None:
-    """The errors on the splits' check rows, or None if the fit is stopped meanwhile."""
+) -> tuple[HeldOut | None, Unseen | None]:
+    """The errors on the splits' check rows, and the rows for intervals, unless the fit stops."""
     threads = Threads(job.n_jobs)
     if len(splits) > 1:
         job = replace(job, n_jobs=None)  # the folds take the threads
@@ -104,9 +99,10 @@ def hold_out(
     else:
         folds = threads.map(_fold, job, [(split, progress.part()) for split in splits])
     if progress.stopped:
-        return None
+        return None, None
     rows = np.concatenate([check for _, check in splits])
-    predicted, short, linear, noisy = map(np.concatenate, zip(*folds, strict=True))
+    *arrays, unseen = zip(*folds, strict=True)
+    predicted, short, linear, noisy = map(np.concatenate, arrays)
     table = job.table
     return HeldOut(
         job.row_numbers[rows],
@@ -117,10 +113,10 @@ def hold_out(
         linear,
         noisy,
         len(splits),
-    )
+    ), Unseen.pooled(unseen)
 
 
-def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Floats, ...]:
+def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Any, ...]:
     (train, check), monitor = task
     inner, unseen = job.on(train), job.table.rows(check)
     front = design(inner, monitor).front
@@ -131,12 +127,16 @@ def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Floats, ...]:
         ridge.fit(seen.X, seen.y, ridgecv__sample_weight=seen.weights)
 
     noise, noisy = Noise.of(job.noise, unseen.columns), np.empty((0, 4))
+    future = unseen
     if not noise.exact:
         rng = np.random.default_rng([job.seed, check[0]])
         count = max(NOISY_ROWS // len(job.table), 1)
         copies = noise.copies(unseen, count, rng)
         noisy = np.column_stack([*(m.predict(copies.X) for m in models), copies.y, copies.weights])
-    return *(model.predict(unseen.X) for model in (*models, ridge)), noisy
+        future = copies if job.noisy_inputs else unseen
+    labels = np.resize(job.labels[check], len(future))
+    for_intervals = Unseen(future, labels, *(model.predict(future.X) for model in models))
+    return *(model.predict(unseen.X) for model in (*models, ridge)), noisy, for_intervals
 
 
 def _rmse(predicted: Floats, measured: Floats, weights: Floats) -> float:

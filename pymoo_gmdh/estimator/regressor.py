@@ -24,6 +24,7 @@ from .design import design
 from .held_out import hold_out, outer_splits
 from .job import LEAST_ROWS, LOSSES, N_FOLDS, Job
 from .progress import Progress
+from .trust import trusted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -121,14 +122,12 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         front = found.front
 
         self.tradeoff_ = None if job.noise is None else front.tradeoff()
-        self.held_out_ = None
+        self.held_out_ = unseen = None
         if outer and not progress.stopped:
-            self.held_out_ = hold_out(job, outer, self.cluster, progress)
+            self.held_out_, unseen = hold_out(job, outer, self.cluster, progress)
         progress.finish()
 
-        self.networks_ = front.networks
-        if self.held_out_ is not None:
-            self.networks_ = front.calibrated(*self.held_out_.calibrations(self.noisy_inputs))
+        self.networks_ = trusted(front, job.table, unseen)
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
         self.loss_ = front.loss.name
         return self.select(front.overall.chosen)
@@ -163,7 +162,7 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         return sensitivity.spread(self.network_, X, self.noise if noise is None else noise)
 
     def out_of_range(self, X: Data) -> Bools:
-        """For each row, whether an input that the network uses is outside the fitted range."""
+        """For each row, whether it is outside the fitted ranges, or unlike every measured row."""
         X = self._inputs(X)
         return self.network_.out_of_range(X)
 

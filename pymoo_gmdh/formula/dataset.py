@@ -36,6 +36,17 @@ class Columns:
         values = _finite(values, self.inputs)
         return values if len(wanted) == len(self.inputs) else values[:, wanted]
 
+    def read_where_given(self, X: Data, wanted: Sequence[int]) -> Floats:
+        """The wanted columns of an X that `read` takes, with NaN for any that a frame lacks."""
+        if not (self.named and (given := _names_of(X))):
+            return _matrix(X)[:, wanted]
+        places = [k for k, j in enumerate(wanted) if self.inputs[j] in given]
+        values = np.full((len(X), len(wanted)), np.nan)
+        values[:, places] = _matrix(
+            _select(X, [given.index(self.inputs[wanted[k]]) for k in places])
+        )
+        return values
+
 
 @dataclass(frozen=True)
 class Dataset:

@@ -24,6 +24,7 @@ _CODES = {
     "log": kernels.LOG,
     "max": kernels.MAX,
     "min": kernels.MIN,
+    "if_known": kernels.IF_KNOWN,
 }
 
 

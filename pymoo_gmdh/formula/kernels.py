@@ -12,6 +12,7 @@ from ..compiled import fused_kernel, inlined, kernel
 from .elementary import exp_row, log_row
 
 NUMBER, INPUT, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATE, EXP, LOG, MAX, MIN = range(12)
+IF_KNOWN = 12  # b, or 0 where a is NaN. No fitted formula has it, so it is only run forward
 BLOCK_VALUES = 8192  # of all slots together, so that a block of rows stays in cache
 MOST_MULTIPLIED = 2.0**31  # whole exponents up to this are multiplied out, so any base will do
 
@@ -98,6 +99,9 @@ def forward(code: Ints, inputs: Floats, start: int, values: Floats) -> None:
             for i in range(width):
                 u, v = values[a, i], values[b, i]
                 values[k, i] = v if v < u or v != v else u
+        elif operation == IF_KNOWN:
+            for i in range(width):
+                values[k, i] = values[b, i] if values[a, i] == values[a, i] else 0.0
 
 
 @fused_kernel

@@ -1,16 +1,21 @@
 """A formula with all that is needed to use it on a user's table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Bools, Data, Floats
 from ..errors import InputError
 from .dataset import Columns
-from .formula import Formula
+from .expression import product
+from .formula import OUTPUT, Formula, Steps
 from .intervals import Calibration
+from .region import DISTANCE, WIDENING, Region
 
+WIDTH = "width"  # the step that gives an interval's half-width for a score of 1
 ONE_LINE = 20  # symbols
 CHUNK = 8192  # rows predicted together: their transposed copy stays in cache
 
@@ -33,6 +38,7 @@ class Model:
     never_negative: bool = False  # the lower limit of an interval stops at zero
     units: Mapping[str, str] = field(default_factory=dict)  # by column name, where known
     calibration: Calibration | None = None
+    region: Region | None = None
 
     def predict(self, X: Data) -> Floats:
         """One prediction a row. A DataFrame's columns are matched by name."""
@@ -54,15 +60,71 @@ class Model:
         """Lower and upper limits that should hold the share `level` of new measurements."""
         if self.calibration is None:
             raise InputError("this model has no intervals: fit GMDHRegressor(intervals=True)")
-        prediction = self.predict(X)
-        half_width = self.calibration.half_width(prediction, level)
-        floor = np.where(self.never_negative & (prediction >= 0), 0.0, -np.inf)
-        return np.maximum(prediction - half_width, floor), prediction + half_width
+        return self.limits_at(self._read(X), level)
 
     def out_of_range(self, X: Data) -> Bools:
-        """For each row, whether an input that the model uses is outside the fitted range."""
-        used = self.columns.read(X, self.used_inputs)
-        return np.logical_or.reduce((used < self.ranges[0]) | (used > self.ranges[1]), axis=1)
+        """For each row, whether a used input is outside its range, or `distance` exceeds 1."""
+        return self.flags_at(self._read(X))
+
+    def distance(self, X: Data) -> Floats:
+        """How far each row is from the measured ones: all of those are within 1.
+
+        It is 0 for a model that knows only its ranges, such as one from `GMDHNetwork.fit`.
+        """
+        return self.assess(self._read(X), DISTANCE)[1]
+
+    def limits_at(self, values: Floats, level: float) -> tuple[Floats, Floats]:
+        """`predict_interval` for the values that `assess` takes, if the model has intervals."""
+        assert self.calibration
+        score = self.calibration.score(level)
+        prediction, width = self.assess(values, WIDTH)
+        floor = np.where(self.never_negative & (prediction >= 0), 0.0, -np.inf)
+        return np.maximum(prediction - score * width, floor), prediction + score * width
+
+    def flags_at(self, values: Floats) -> Bools:
+        """`out_of_range` for the values that `assess` takes."""
+        used = values[:, : len(self.used_inputs)]
+        outside = np.logical_or.reduce((used < self.ranges[0]) | (used > self.ranges[1]), axis=1)
+        return outside | (self.assess(values, DISTANCE)[1] > 1) if self.region else outside
+
+    def assess(self, values: Floats, *steps: str) -> Floats:
+        """The prediction and these steps, for values (rows, `read_inputs`) with NaN if unknown."""
+        results = np.empty((1 + len(steps), len(values)))
+        for start in range(0, len(values), CHUNK):
+            rows = slice(start, start + CHUNK)
+            results[:, rows] = self.assessed.values(values[rows].T, [OUTPUT, *steps])
+        return results
+
+    @cached_property
+    def assessed(self) -> Formula:
+        """The computed formula, followed by the steps for the distance and the intervals."""
+        steps = {DISTANCE: 0.0} if not self.region_steps else self.region_steps
+        return Formula({**self.computed.steps, **steps, **self.width_steps}, self.read_inputs)
+
+    @cached_property
+    def region_steps(self) -> Steps:
+        """The steps up to the distance and the widening, if the model has a region."""
+        return self.region.steps(self.used_inputs, self.coefficients) if self.region else {}
+
+    @property
+    def width_steps(self) -> Steps:
+        """The step that follows those and the prediction, if the model has intervals."""
+        if self.calibration is None:
+            return {}
+        size = self.calibration.size(self.used_inputs)
+        return {WIDTH: product(size, WIDENING) if self.region_steps else size}
+
+    @property
+    def optional_inputs(self) -> tuple[int, ...]:
+        """Other columns that count for the distance or the intervals, wherever they are given."""
+        columns = {axis.column for axis in self.region.axes} if self.region else set()
+        columns |= self.calibration.inputs if self.calibration else set()
+        return tuple(sorted(columns - set(self.used_inputs)))
+
+    @property
+    def read_inputs(self) -> tuple[int, ...]:
+        """The used inputs, and then the optional ones."""
+        return self.used_inputs + self.optional_inputs
 
     @property
     def used_inputs(self) -> tuple[int, ...]:
@@ -88,3 +150,11 @@ class Model:
     def is_short(self) -> bool:
         """Whether the formula is one line of at most 20 symbols."""
         return self.domain is not None and self.n_symbols <= ONE_LINE
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached formulas, so that use changes neither a pickle nor a fingerprint."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
+
+    def _read(self, X: Data) -> Floats:
+        used, optional = self.columns.read(X, self.used_inputs), self.optional_inputs
+        return np.hstack([used, self.columns.read_where_given(X, optional)]) if optional else used

@@ -1,14 +1,11 @@
 """What all formats of the model file share."""
 
-from itertools import pairwise
 from typing import Annotated, Literal
 
-import numpy as np
 from msgspec import Meta, Struct
 
 from ..errors import InputError
 from ..formula.dataset import Columns
-from ..formula.intervals import Calibration
 from .layout import Layout
 from .structure import MAX_LAYERS
 
@@ -20,23 +17,6 @@ Kind = Literal["linear", "bilinear", "quadratic"]
 class Header(Struct, forbid_unknown_fields=False):
     format: str
     version: Annotated[int, Meta(ge=1)]
-
-
-class Intervals(Struct, forbid_unknown_fields=True):
-    knots: Numbers
-    sizes: Numbers
-    scores: Numbers
-
-    @classmethod
-    def of(cls, calibration: Calibration) -> "Intervals":
-        return cls(**{name: values.tolist() for name, values in vars(calibration).items()})
-
-    def calibration(self) -> Calibration:
-        require(len(self.knots) == len(self.sizes), "its intervals need one size for each knot")
-        is_sorted = all(a <= b for part in (self.knots, self.scores) for a, b in pairwise(part))
-        require(is_sorted, "its intervals' knots or scores are out of order")
-        require(min(self.sizes + self.scores) >= 0, "its intervals have a negative width")
-        return Calibration(*map(np.array, (self.knots, self.sizes, self.scores)))
 
 
 def require(condition: bool, fault: str) -> None:

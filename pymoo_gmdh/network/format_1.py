@@ -8,7 +8,8 @@ from msgspec import Meta, Struct
 
 from ..formula.dataset import Columns
 from ..formula.model import Model
-from .file_parts import Header, Index, Intervals, Kind, Numbers, check_inputs, check_links, require
+from .file_parts import Header, Index, Kind, Numbers, check_inputs, check_links, require
+from .file_trust import Intervals, SavedCurve
 from .layout import Layout
 from .least_squares import TERMS
 from .polynomial import Polynomial
@@ -41,13 +42,22 @@ class _Neuron(Struct, forbid_unknown_fields=True):
     ceiling: float | None
 
 
+class _Intervals(Struct, forbid_unknown_fields=True):
+    knots: Numbers
+    sizes: Numbers
+    scores: Numbers
+
+    def upgraded(self) -> Intervals:
+        return Intervals([SavedCurve(None, "linear", self.knots, self.sizes, 1.0)], self.scores)
+
+
 class File(Header, forbid_unknown_fields=True):
     columns: Columns
     units: dict[str, str]
     inputs: Annotated[list[_Input], Meta(min_length=1)]
     target: _Scaled
     neurons: Annotated[list[_Neuron], Meta(min_length=1)]
-    intervals: Intervals | None
+    intervals: _Intervals | None
 
     def opened(self) -> tuple[Model, Layout]:
         scale = _scale(self.inputs)
@@ -67,7 +77,7 @@ class File(Header, forbid_unknown_fields=True):
             np.array([[_number(n, "floor"), _number(n, "ceiling")] for n in self.neurons]),
             np.array([[entry.slope for entry in self.inputs]] * 2),
         )
-        calibration = self.intervals.calibration() if self.intervals else None
+        calibration = self.intervals.upgraded().opened(self.columns) if self.intervals else None
         model = polynomial.model(self.columns)
         return replace(model, units=self.units, calibration=calibration), layout
 

@@ -15,6 +15,7 @@ from ..formula.dataset import Dataset
 from ..formula.export import html, text
 from ..formula.formula import OUTPUT
 from ..formula.model import Model
+from ..formula.region import Survey
 from ..parallel import one_blas_thread
 from . import model_file
 from . import structure as trees
@@ -175,7 +176,8 @@ def refined(network: GMDHNetwork, data: Dataset) -> GMDHNetwork:
             model = joint.bounded_on(data).model(data.columns)
     if model is None:
         raise InputError("this formula has a pole among these rows, or just beside them")
-    return network_of(replace(model, units=network.units), layout)
+    region = network.region and Survey(data).region(model.used_inputs)
+    return network_of(replace(model, units=network.units, region=region), layout)
 
 
 def dumps(network: GMDHNetwork) -> bytes:

@@ -14,7 +14,8 @@ from ..formula.domain import unguarded
 from ..formula.formula import OUTPUT, Formula
 from ..formula.model import Model
 from . import format_1
-from .file_parts import Header, Index, Intervals, Kind, check_inputs, check_links, require
+from .file_parts import Header, Index, Kind, check_inputs, check_links, require
+from .file_trust import Intervals, SavedRegion
 from .layout import Layout
 
 FORMAT = "pymoo-gmdh model"
@@ -47,6 +48,7 @@ class _File(Header, forbid_unknown_fields=True):
     guarded: dict[str, str] | None  # for a formula with a domain
     neurons: _Neurons | None  # for any other
     intervals: Intervals | None
+    region: SavedRegion | None
 
     def opened(self) -> tuple[Model, Layout | None]:
         used = [entry.column for entry in self.inputs]
@@ -69,7 +71,8 @@ class _File(Header, forbid_unknown_fields=True):
             domain=None if self.neurons else self._domain(printed, computed, ranges),
             never_negative=self.never_negative,
             units=self.units,
-            calibration=self.intervals.calibration() if self.intervals else None,
+            calibration=self.intervals.opened(self.columns) if self.intervals else None,
+            region=self.region.opened(self.columns) if self.region else None,
         )
         return model, self._layout(self.neurons, used) if self.neurons else None
 
@@ -107,6 +110,7 @@ def encode(model: Model, layout: Layout | None) -> bytes:
         guarded=None if model.domain is None else postfix.write(model.computed),
         neurons=msgspec.convert(layout, _Neurons, from_attributes=True) if layout else None,
         intervals=Intervals.of(model.calibration) if model.calibration else None,
+        region=SavedRegion.of(model.region) if model.region else None,
     )
     return msgspec.json.encode(file)
 

@@ -73,6 +73,18 @@ def test_a_formula_ignores_gaps_in_unused_columns_and_is_finite_beyond_its_domai
     assert "domain doesn't cover 1 row (line 4)" in notes
 
 
+def test_a_new_combination_is_named_and_an_absent_optional_input_is_noted(run):
+    a = np.linspace(1, 9, 60)
+    X = pd.DataFrame({"a": a, "b": a + np.random.default_rng(0).normal(0, 0.2, 60)})
+    GMDHRegressor(effort=0.01, random_state=0).fit(X, 2 * a).network_.save("results/model.json")
+    rows, notes = predicted(run, "a,b\n3,3\n3,8\n3,n/a\n")
+    assert [row[2:] for row in rows[1:]] == [["6.0", "False"], ["6.0", "True"], ["6.0", "False"]]
+    assert "In line 3, each input of the formula is within its range" in notes
+    rows, notes = predicted(run, "a\n3\n")
+    assert rows[1] == ["3", "6.0", "False"]
+    assert "Found no numbers for" in notes
+
+
 def test_a_constant_needs_no_column(run, samples, blank_report):
     options = "--effort 0.01 --max-symbols 1 --loss squared --out results --overwrite"
     output = run(f"fit clay.csv --target Su {options}")

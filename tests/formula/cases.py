@@ -4,12 +4,16 @@ import os
 import shutil
 from dataclasses import replace
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from pymoo_gmdh import GMDHNetwork
+from pymoo_gmdh.formula.calibrating import calibrated
 from pymoo_gmdh.formula.dataset import Dataset
+from pymoo_gmdh.formula.region import Survey
 from pymoo_gmdh.network.model import network_of
 from pymoo_gmdh.network.polynomial import Polynomial
 from pymoo_gmdh.short.forms import Factor, Group, Term
@@ -59,6 +63,21 @@ def named_line(names, target):
     return renamed(line(terms, table(len(names))[0], never_negative=True), names, target)
 
 
+def trusted(name, never_negative=False):
+    """A case with a region and intervals, which read two more inputs where those are given."""
+    model, rng = replace(case(name), never_negative=never_negative), np.random.default_rng(0)
+    used, X = list(model.used_inputs), rng.random((300, len(model.columns.inputs) + 2))
+    X[:, used] = model.ranges[0] + X[:, used] ** 3 * np.diff(model.ranges, axis=0)
+    X[:, -2] = 1 + 0.1 * X[:, -2] + X[:, used[:1]].sum(axis=1) / np.abs(model.ranges).max(initial=1)
+    predicted = model.predict(X[:, :-2])
+    y = predicted + rng.normal(0, 0.1 * np.abs(predicted) * (0.1 + 3 * X[:, -1]))
+    data = Dataset.of(X.round(9), y)
+    model = renamed(model, [*model.columns.inputs, "tied */", "=scatter"], model.columns.target)
+    return calibrated(
+        replace(model, region=Survey(data).region(model.used_inputs)), data, predicted
+    )
+
+
 X4, Y4 = table(4)
 CASES = {
     "quadratic": lambda: network([0, 1, 3, 3], X4, Y4),
@@ -83,6 +102,14 @@ CASES = {
 }
 CASES |= {f"line {seed}": partial(random_line, seed) for seed in range(30)}
 CASES |= {f"network {seed}": partial(random_network, seed) for seed in range(8)}
+TRUSTED = {
+    f"trusted {name}": partial(trusted, name, never_negative=k % 2 == 0)
+    for k, name in enumerate(["quadratic", "one symbol", "logs", "names", "constant", "few of 200"])
+}
+TRUSTED["format 1"] = lambda: GMDHNetwork.load(
+    Path(__file__).parents[1] / "network/fixtures/format-1.json"
+)
+CASES |= TRUSTED
 
 
 @cache
@@ -113,6 +140,22 @@ def rows_in_domain(model):
     if model.domain is not None:
         X[:, model.used_inputs] = X[:, model.used_inputs].clip(*model.domain)
     return X
+
+
+def rows_with_gaps(model):
+    """Wild rows and rows near the medians, as a frame. Some optional inputs are NaN."""
+    X, rng = rows_for(model, wild=True), np.random.default_rng(2)
+    if model.region:
+        X[2:8] = model.region.medians
+        X[3:8] += (rng.normal(0, 0.1, X[3:8].shape) * np.diff(model.region.ranges, axis=0)).round(6)
+    X[::3, model.optional_inputs] = NAN
+    return pd.DataFrame(X, columns=model.columns.inputs)
+
+
+def assert_limits(model, X, got, level=0.9):
+    expected = np.array(model.predict_interval(X, level))
+    assert np.isfinite(expected).all()
+    assert (np.abs(got - expected) <= 1e-9 * np.abs(expected).max(axis=0)).all()
 
 
 def as_typed(x):

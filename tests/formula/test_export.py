@@ -21,12 +21,15 @@ from tests.formula.cases import (
     CASES,
     NAMES,
     NAN,
+    TRUSTED,
     X4,
     Y4,
+    assert_limits,
     assert_predicts,
     case,
     rows_for,
     rows_in_domain,
+    rows_with_gaps,
     tool,
 )
 from tests.formula.samples import network as fit
@@ -51,22 +54,34 @@ def run_text(network, X, digits=None):
     return np.array(results, float)
 
 
-def run_python(network, X, function="predict"):
+def run_python(network, X, function="predict", *options):
     exec(network.export("python").encode(), scope := {})
-    return scope[function](X)
+    return scope[function](X, *options)
 
 
 def run_sympy(network, X):
     return network.export("sympy").lambdify()(*X[:, network.used_inputs].T)
 
 
-def run_c(network, X, folder):
-    """The predictions and the flags."""
+def compile_c(network, folder):
     (folder / "model.c").write_text(network.export("c"), encoding="utf-8")
     flags = "-std=c99 -pedantic -Wall -Wextra -Werror -ffp-contract=off -shared -fPIC"
     command = [tool("cc"), *flags.split(), "model.c", "-o", "model.so", "-lm"]
     subprocess.run(command, cwd=folder, check=True)
-    library = ctypes.CDLL(str(folder / "model.so"))
+    return ctypes.CDLL(str(folder / "model.so"))
+
+
+def c_limits(library, X, level):
+    limits, number = np.empty((len(X), 2)), np.ctypeslib.ndpointer(float)
+    library.predict_interval.argtypes = [number, ctypes.c_double, number, number]
+    for row, pair in zip(np.ascontiguousarray(X), limits, strict=True):
+        library.predict_interval(row, level, pair[:1], pair[1:])
+    return limits.T
+
+
+def run_c(network, X, folder):
+    """The predictions and the flags."""
+    library = compile_c(network, folder)
     library.predict.argtypes = library.out_of_range.argtypes = [np.ctypeslib.ndpointer(float)]
     library.predict.restype = ctypes.c_double
     return np.array([[library.predict(row), library.out_of_range(row)] for row in X]).T
@@ -92,6 +107,29 @@ def check_c(network, folder):
 def test_export_equals_predict_and_flags_the_range(name, tmp_path):
     check_exports_in_python(case(name))
     check_c(case(name), tmp_path)
+
+
+@pytest.mark.parametrize("name", TRUSTED)
+def test_exported_intervals_and_flags_equal_the_models(name, tmp_path):
+    network = case(name)
+    X = rows_with_gaps(network)
+    flags, library = network.out_of_range(X), compile_c(network, tmp_path)
+    assert network.optional_inputs or name == "format 1"
+    for level in 0.5, 0.9:
+        assert_limits(network, X, run_python(network, X, "predict_interval", level), level)
+        assert_limits(network, X, c_limits(library, X, level), level)
+    np.testing.assert_array_equal(run_python(network, X, "out_of_range"), flags)
+    np.testing.assert_array_equal(run_c(network, np.ascontiguousarray(X), tmp_path)[1], flags)
+    used = X[list(network.input_names)] if network.used_inputs else X
+    assert_limits(network, used, run_python(network, used, "predict_interval"))
+
+
+@pytest.mark.parametrize("level", [0.0, 0.999, 90.0, NAN])
+def test_exports_refuse_a_level_that_the_errors_do_not_support(level, tmp_path):
+    network = case("trusted quadratic")
+    with pytest.raises(ValueError, match=r"between 0 and 0\.997"):
+        run_python(network, rows_for(network), "predict_interval", level)
+    assert np.isnan(c_limits(compile_c(network, tmp_path), rows_for(network), level)).all()
 
 
 @settings(max_examples=150)

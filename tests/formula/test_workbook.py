@@ -9,7 +9,17 @@ import pytest
 from openpyxl.formula.translate import Translator
 
 from pymoo_gmdh.formula.export import excel
-from tests.formula.cases import CASES, NAMES, assert_predicts, case, rows_for, tool
+from tests.formula.cases import (
+    CASES,
+    NAMES,
+    TRUSTED,
+    assert_limits,
+    assert_predicts,
+    case,
+    rows_for,
+    rows_with_gaps,
+    tool,
+)
 
 
 def open_sheet(data, cached=False):
@@ -17,13 +27,14 @@ def open_sheet(data, cached=False):
 
 
 def results(sheet):
-    """(prediction, status) for each row."""
-    status = [cell.value for cell in sheet[excel.NAME + 1]].index("status")
-    cells = {"min_col": status, "max_col": status + 1, "values_only": True}
+    """(prediction, status) for each row, and then any (lower, upper)."""
+    headings = [cell.value for cell in sheet[excel.NAME + 1]]
+    first, last = headings.index("status"), headings.index("complete")
+    cells = {"min_col": first, "max_col": last, "values_only": True}
     return list(sheet.iter_rows(min_row=excel.FIRST + 1, **cells))
 
 
-def type_rows(network, rows):
+def type_rows(network, rows, level=None):
     """The workbook with `rows` typed under its example, and the formulas filled down."""
     sheet = open_sheet(network.export("excel"))
     headings = [cell.value for cell in sheet[excel.NAME + 1]]
@@ -33,8 +44,12 @@ def type_rows(network, rows):
             if above.data_type == "f":
                 formula = Translator(above.value, above.coordinate)
                 cell.value = formula.translate_formula(cell.coordinate)
-        for j, name in zip(network.used_inputs, network.input_names, strict=True):
-            sheet.cell(k, headings.index(name) + 1).value = row[j]
+        for j in network.read_inputs:
+            gap = [None, "n/a"][k % 2]
+            value = gap if isinstance(row[j], float) and np.isnan(row[j]) else row[j]
+            sheet.cell(k, headings.index(network.columns.inputs[j]) + 1).value = value
+    if level:
+        sheet.cell(excel.HIGH + 1, headings.index("upper") + 1).value = level
     return sheet.parent
 
 
@@ -49,8 +64,11 @@ def recalculated(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(excel, "N_ROWS", 3)
         books = {name: type_rows(case(name), rows_for(case(name), wild=True)) for name in WORKBOOKS}
+        for name in TRUSTED:
+            books[f"{name}, gaps"] = type_rows(case(name), rows_with_gaps(case(name)).values, 0.8)
+        books["bad level"] = type_rows(case("trusted logs"), [], level=90)
         books["bad"] = type_rows(case("quadratic"), BAD_ROWS)
-    books["as exported"] = open_sheet(case("logs").export("excel")).parent
+    books["as exported"] = open_sheet(case("trusted logs").export("excel")).parent
     books["as exported"].active[f"A{excel.FIRST + excel.N_ROWS}"] = 2
     for name, book in books.items():
         book.save(folder / f"{name}.xlsx")
@@ -67,21 +85,34 @@ def recalculated(tmp_path_factory):
 def test_recalculated_workbook_equals_predict_and_flags_the_range(recalculated, name):
     network = case(name)
     X = rows_for(network, wild=True)
-    predictions, statuses = zip(*recalculated[name][1:], strict=True)
+    predictions, statuses, *_ = zip(*recalculated[name][1:], strict=True)
     assert_predicts(network, X, predictions)
     assert list(statuses) == list(np.where(network.out_of_range(X), "out of range", "in range"))
 
 
+@pytest.mark.parametrize("name", TRUSTED)
+def test_recalculated_intervals_and_flags_equal_the_models(recalculated, name):
+    X = rows_with_gaps(case(name))
+    _, statuses, *limits = zip(*recalculated[f"{name}, gaps"][1:], strict=True)
+    assert_limits(case(name), X, np.array(limits), level=0.8)
+    assert [status == "out of range" for status in statuses] == list(case(name).out_of_range(X))
+
+
+def test_workbook_gives_no_limits_at_a_level_that_the_errors_do_not_support(recalculated):
+    assert recalculated["bad level"][0][2:] == ("check the level",) * 2
+
+
 def test_workbook_gives_no_number_for_a_blank_text_or_error(recalculated):
     assert recalculated["bad"][1:] == [(None, "needs numbers")] * 4 + [(None, None)]
-    assert recalculated["as exported"][-1] == (None, "needs numbers")
+    assert recalculated["as exported"][-1] == (None, "needs numbers", None, None)
 
 
 def test_cached_values_are_what_the_workbook_calculates(recalculated):
-    example, *blank = results(open_sheet(case("logs").export("excel"), cached=True))
-    prediction, status = recalculated["as exported"][0]
-    assert example == (pytest.approx(prediction, rel=1e-9), status)
-    assert set(blank) == {(None, None)}
+    example, *blank = results(open_sheet(case("trusted logs").export("excel"), cached=True))
+    calculated = recalculated["as exported"][0]
+    assert example[1] == calculated[1]
+    np.testing.assert_allclose(*([row[0], *row[2:]] for row in (example, calculated)), rtol=1e-9)
+    assert set(blank) == {(None,) * 4}
 
 
 def test_workbook_shows_names_and_units_as_text():

@@ -11,7 +11,9 @@ from hypothesis import strategies as st
 
 from pymoo_gmdh import GMDHNetwork
 from pymoo_gmdh.errors import InputError
-from pymoo_gmdh.formula.intervals import Calibration
+from pymoo_gmdh.formula.calibrating import calibrated
+from pymoo_gmdh.formula.dataset import Dataset
+from pymoo_gmdh.formula.region import Survey
 from pymoo_gmdh.network.model import dumps, loads
 from tests.formula.cases import case, rows_for
 from tests.formula.samples import random_line, random_network, renamed
@@ -50,9 +52,10 @@ def assert_results(model, expected):
     names=st.lists(st.text(), min_size=5, max_size=5, unique=True),
 )
 def test_a_model_comes_back_whole(copy, model, names):
-    calibration = Calibration.of(np.arange(50.0), np.arange(50.0) ** 1.1)
-    model = renamed(model, names[:4], names[4])
-    model, X = replace(model, units={names[4]: "kPa"}, calibration=calibration), rows_for(model)
+    X = rows_for(model)
+    data = Dataset.of(X, model.predict(X) + np.linspace(1, 2, len(X)))
+    model = replace(model, units={names[4]: "kPa"}, region=Survey(data).region(model.used_inputs))
+    model = calibrated(renamed(model, names[:4], names[4]), data, model.predict(X))
     expected = model.predict_interval(X)
     loaded = copy(model)
     np.testing.assert_array_equal(loaded.predict_interval(X), expected)
@@ -134,6 +137,14 @@ def put(file, path, value):
         (LINE, ["guarded"], None, "needs one line, a domain and guards"),
         (LINE, ["inputs", 0, "domain"], [2, 3], "exceeds its domain"),
         (LINE, ["inputs", 0, "range"], [3, 2], "ends below its start"),
+        (LINE, ["intervals", "curves", 0, "knots", 0], 1e9, "knots are out of order"),
+        (LINE, ["intervals", "curves", 0, "sizes", 0], 0, "no sound"),
+        (LINE, ["intervals", "curves", 0, "column"], 5, "unknown column"),
+        (LINE, ["region", "axes", 0, "column"], 5, "doesn't match its columns"),
+        (LINE, ["region", "axes", 0, "origin"], 1e9, "no length"),
+        (LINE, ["region", "medians", 0], 1e9, "outside its range"),
+        (LINE, ["region", "ellipsoids", 0, 1], [1], "doesn't match its axes"),
+        (LINE, ["region", "ellipsoids"], [], "doesn't match its axes"),
         *[(name, ["version"], 3, "version 3, newer") for name in FILES],
         *[(name, ["format"], "other", "its format is 'other'") for name in FILES],
         *[(name, ["inputs", -1, "column"], 9, "don't match its columns") for name in FILES],
@@ -165,7 +176,7 @@ def test_any_one_changed_value_is_refused_or_gives_a_model_that_runs(place, valu
     put(file := fixture(place[0]), place[1], value)
     with suppress(InputError):
         model = loads(json.dumps(file))
-        code = model.computed.tape.code
+        code = model.assessed.tape.code
         assert (code[:, 1:4] >= 0).all()
         assert (code[:, 1:4] <= np.arange(len(code))[:, None]).all()
         assert model.predict(np.ones((2, len(model.columns.inputs)))).shape == (2,)

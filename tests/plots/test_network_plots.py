@@ -150,7 +150,7 @@ def test_a_response_holds_the_other_inputs_at_their_medians(plane):
 
 def test_a_responses_bands_are_the_interval_and_the_noise(plane):
     network, X, _ = plane
-    network = replace(network, calibration=Calibration.of(np.zeros(50), np.full(50, 1.5)))
+    network = replace(network, calibration=Calibration((), np.full(50, 1.5)))
     ax = plot_response(network, X, "a", noise={"a": Absolute(0.1)})
     for band, half_width in zip(ax.collections, [1.5, 2 * 2 * 0.1], strict=True):
         a, edge = band.get_paths()[0].vertices.T

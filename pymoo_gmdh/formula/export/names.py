@@ -18,6 +18,11 @@ def input_columns(model: Model) -> dict[str, int]:
     return {variable(j): j for j in model.used_inputs}
 
 
+def read_columns(model: Model) -> dict[str, int]:
+    """The same for the used inputs and the optional ones."""
+    return {variable(j): j for j in model.read_inputs}
+
+
 def column_names(model: Model) -> dict[str, str]:
     """The user's name for each used input's variable, then for the output."""
     inputs = dict(zip(input_columns(model), model.input_names, strict=True))

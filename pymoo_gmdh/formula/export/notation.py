@@ -1,7 +1,8 @@
 """Expressions as infix text, which formats adapt to their own language."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from textwrap import fill
 from typing import ClassVar
 
 import numpy as np
@@ -42,6 +43,17 @@ class Notation:
 
     def assignment(self, name: str, expression: Expression) -> str:
         return f"{self.variable(name)} = {self.spell(expression)}"
+
+    def assignments(self, steps: Mapping[str, Expression], line: str) -> str:
+        """The steps, each in its place in the template `line`."""
+        return "\n".join(line.format(self.assignment(*step)) for step in steps.items())
+
+    def listing(self, numbers: Iterable[float]) -> str:
+        """The numbers between commas, on indented lines."""
+        text = ", ".join(map(self.number, numbers))
+        return fill(
+            text, 96, initial_indent="    ", subsequent_indent="    ", break_on_hyphens=False
+        )
 
     def variable(self, name: str) -> str:
         return self.names.get(name, name)

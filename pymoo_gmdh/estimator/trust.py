@@ -1,0 +1,53 @@
+"""Telling a front's models where they were measured, and how far off they tend to be."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+import numpy as np
+
+from ..arrays import Floats, Ints
+from ..formula.calibrating import calibrated, calibrated_like
+from ..formula.dataset import Dataset
+from ..formula.region import Survey
+from ..network import GMDHNetwork
+from .front import Front
+
+
+@dataclass(frozen=True)
+class Unseen:
+    """Held-out rows, their group labels, and the recommended and the short model's predictions."""
+
+    rows: Dataset
+    labels: Ints
+    predicted: Floats
+    short: Floats
+
+    @classmethod
+    def pooled(cls, folds: Sequence["Unseen"]) -> "Unseen":
+        arrays = zip(*((fold.labels, fold.predicted, fold.short) for fold in folds), strict=True)
+        return cls(reduce(Dataset.joined, (f.rows for f in folds)), *map(np.concatenate, arrays))
+
+
+def trusted(front: Front, table: Dataset, unseen: Unseen | None) -> list[GMDHNetwork]:
+    """The models with their regions in the table, and with intervals if rows were held out.
+
+    Those are measured for two models. Each other one takes after the one of its own kind.
+    """
+    survey = Survey(table)
+    models = [replace(m, region=survey.region(m.used_inputs)) for m in front.networks]
+    if unseen is None:
+        return models
+    best, short = front.overall.chosen, front.short.chosen
+    held_out = {short: unseen.short} | {best: unseen.predicted}
+    measured = {
+        k: calibrated(models[k], unseen.rows, y, unseen.labels) for k, y in held_out.items()
+    }
+
+    def borrowing(k: int) -> GMDHNetwork:
+        like = short if models[k].is_short else best
+        mine, theirs = front.finalists[k].merit, front.finalists[like].merit
+        ratio = float(np.sqrt(mine / theirs)) if theirs else 1.0
+        return calibrated_like(models[k], measured[like], ratio, unseen.rows)
+
+    return [measured.get(k) or borrowing(k) for k in range(len(models))]
