@@ -1,6 +1,7 @@
 """`GMDHRegressor` against Operon, ridge, the `gmdh` package and gradient boosting.
 
-Five 75/25 splits of each table, default settings, one thread. Needs `pip install pyoperon`.
+Five 75/25 splits of each table, on one thread: of random rows with `independent_rows=True`, and of
+whole groups with the default settings. Needs `pip install pyoperon`.
 """
 
 import time
@@ -13,6 +14,7 @@ import operon_peer
 import pandas as pd
 from common import (
     at_most,
+    five_group_splits,
     five_splits,
     geometric_mean,
     read_tables,
@@ -58,8 +60,8 @@ def fit_gmdh(python, name, X, y, X_test):
     return gmdh_peer.run(python, name, scaler.transform(X), y, scaler.transform(X_test))
 
 
-def measure(tables, first_seed, operon, gmdh_python=None, **options):
-    for table, seed, X, X_test, y, y_test in five_splits(tables, first_seed):
+def measure(splits, operon, gmdh_python=None, **options):
+    for table, seed, X, X_test, y, y_test in splits:
         ours = GMDHRegressor(random_state=seed, **options)
         methods = {
             "ours": partial(fit_estimator, ours),
@@ -99,15 +101,17 @@ if __name__ == "__main__":
     parser = table_arguments(__doc__)
     parser.add_argument("--gmdh-python", help="a Python that has the gmdh package")
     parser.add_argument("--cache", help="a folder that keeps Operon's results and times")
-    parser.add_argument("--parts", nargs="+", default=["default", "small", "short"])
+    parser.add_argument("--parts", nargs="+", default=["rows", "small", "short", "groups"])
     args = parser.parse_args()
     full, cached = read_tables(args.tables), joblib.Memory(args.cache, verbose=0).cache
     long = cached(operon_peer.long)
     short = partial(cached(operon_peer.short), max_length=16, max_symbols=16)
+    seed, on_rows = args.first_seed, partial(measure, independent_rows=True)
     parts = {
-        "default": measure(full, args.first_seed, long, args.gmdh_python),
-        "small": measure(small_tables(full), args.first_seed, long),
-        "short": measure(at_most(full, 1000), args.first_seed, short, max_symbols=16),
+        "rows": on_rows(five_splits(full, seed), long, args.gmdh_python),
+        "small": on_rows(five_splits(small_tables(full), seed), long),
+        "short": on_rows(five_splits(at_most(full, 1000), seed), short, max_symbols=16),
+        "groups": measure(five_group_splits(full, seed), long),
     }
     GMDHRegressor(effort=0.1).fit(*datasets.make_friedman1(50))  # compile before timing
     with threadpool_limits(1):

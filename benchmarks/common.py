@@ -7,11 +7,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from sklearn.linear_model import RidgeCV
-from sklearn.model_selection import train_test_split
+from sklearn.model_selection import GroupShuffleSplit, train_test_split
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 ALPHAS = np.logspace(-4, 4, 33)
+GROUPS = {  # the inputs that are fixed in a run, a mix, a building's shape and a hull
+    "airfoil": slice(1, 5),
+    "concrete": slice(0, 7),
+    "energy_heating": slice(0, 5),
+    "yacht": slice(0, 5),
+}
 
 
 def table_arguments(description):
@@ -31,6 +37,17 @@ def five_splits(tables, first_seed):
     for name, (X, y) in tables.items():
         for seed in range(first_seed, first_seed + 5):
             yield name, seed, *train_test_split(X, y, test_size=0.25, random_state=seed)
+
+
+def five_group_splits(tables, first_seed):
+    """The same for the tables in `GROUPS`, with a quarter of the groups held out."""
+    for name in sorted(GROUPS.keys() & tables.keys()):
+        X, y = tables[name]
+        groups = np.unique(X[:, GROUPS[name]], axis=0, return_inverse=True)[1]
+        for seed in range(first_seed, first_seed + 5):
+            splitter = GroupShuffleSplit(1, test_size=0.25, random_state=seed)
+            ((train, test),) = splitter.split(X, y, groups)
+            yield name, seed, X[train], X[test], y[train], y[test]
 
 
 def ridge():

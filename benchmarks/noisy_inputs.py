@@ -4,6 +4,8 @@ Median RMSE over five 75/25 splits. The rivals are a quadratic ridge fitted on 2
 the table, and the paper's point D.
 """
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from common import (
@@ -35,10 +37,11 @@ def measure(tables, first_seed):
     for table, seed, X, X_test, y, y_test in five_splits(tables, first_seed):
         rng = np.random.default_rng(seed)
         quadratic = make_pipeline(StandardScaler(), PolynomialFeatures(2), ridge())
+        ours = partial(GMDHRegressor, independent_rows=True, random_state=seed)
         models = {
-            "noisy_inputs": GMDHRegressor(0.1, noisy_inputs=True, random_state=seed).fit(X, y),
-            "noise stated": GMDHRegressor(0.1, random_state=seed).fit(X, y),
-            "no noise": GMDHRegressor(random_state=seed).fit(X, y),
+            "noisy_inputs": ours(0.1, noisy_inputs=True).fit(X, y),
+            "noise stated": ours(0.1).fit(X, y),
+            "no noise": ours().fit(X, y),
             "quadratic ridge": quadratic.fit(with_noise(X, rng, 20), np.tile(y, 20)),
             "point D": point_d(X, y, seed),
         }

@@ -14,12 +14,13 @@ MAY_IMPORT = {
     "formula": set(),
     "problems": set(),
     "short": {"formula"},
+    "screening": {"formula"},
     "network": {"formula"},
     "eda": {"formula", "network"},
     "robust": {"formula", "network"},
-    "estimator": {"formula", "short", "network", "robust"},
+    "estimator": {"formula", "short", "screening", "network", "robust"},
     "plots": {"formula", "network", "robust", "eda"},
-    "cli": {"formula", "network", "robust", "eda", "problems", "estimator", "plots"},
+    "cli": {"formula", "network", "robust", "eda", "problems", "screening", "estimator", "plots"},
 }
 
 

@@ -96,6 +96,20 @@ def main() -> None:
 )
 @click.option("--exclude", multiple=True, metavar="NAME,...", help="Columns that are not inputs.")
 @click.option("--group", metavar="NAME", help="Rows alike in this column are held out together.")
+@click.option("--time", metavar="NAME", help="Train on earlier rows, and predict later ones.")
+@click.option(
+    "--independent-rows",
+    is_flag=True,
+    help="Split the rows at random, without looking for groups or time order.",
+)
+@click.option("--keep-outliers", is_flag=True, help="Fit every row, even a gross error.")
+@click.option(
+    "--compare",
+    multiple=True,
+    metavar="[NAME=]FORMULA",
+    help='Judge your own formula on the same unseen rows, such as "c1 * N^c2", whose c1 and c2 '
+    "are fitted. May be repeated.",
+)
 @click.option(
     "--noise",
     multiple=True,
@@ -127,8 +141,8 @@ def main() -> None:
 def fit(table: Path, **options: Any) -> None:
     """Design a front of formulas for TABLE, and recommend one.
 
-    TABLE is delimited text or a workbook. The results are model.json, front.json, front.csv and
-    report.html. Ctrl-C keeps the best front so far.
+    TABLE is delimited text or a workbook. The results are model.json, front.json, front.csv,
+    held-out.csv and report.html. Ctrl-C keeps the best front so far.
     """
     from .fitting import Request, fit_table
     from .folder import results_folder

@@ -1,18 +1,32 @@
 """What a fit found, described once for the terminal and the report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING
-
-import numpy as np
 
 from ..network import GMDHNetwork
 from ..robust.uncertainty import Noise
 from .blocks import Block, Equations, Grid, Prose, Section, number
-from .tables.messages import counted
+from .tables.messages import counted, quoted
 from .validity import validity
 
 if TYPE_CHECKING:
     from ..estimator import GMDHRegressor
+
+MODELS = {
+    "recommended": "The recommended model",
+    "short": "The best short formula",
+    "ridge": "Ridge regression",
+    "mean": "Always the mean",
+}
+FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {  # {} stands for the target's unit
+    "r2": ("R²", lambda r2: f"{r2:.3f}" if r2 > -10 else f"{r2:.3g}"),
+    "rmse": ("RMSE{}", number),
+    "mae": ("MAE", number),
+    "mape": ("MAPE", lambda share: f"{100 * share:.3g}%" if share < 10 else "> 999%"),
+    "bias": ("Bias", number),
+    "rmse_with_outliers": ("RMSE with outliers", number),
+}
+OVERRULING = dict.fromkeys(("groups", "time"), " --independent-rows splits them at random instead.")
 
 
 def describe(regressor: "GMDHRegressor", caveats: Sequence[str] = ()) -> dict[str, Section]:
@@ -42,6 +56,8 @@ def is_noisy(regressor: "GMDHRegressor") -> bool:
 def _recommended(regressor: "GMDHRegressor", row: int) -> Iterator[Block]:
     held_out = regressor.held_out_
     yield from _model(regressor.networks_[row], row, held_out.rmse if held_out else None)
+    if held_out and not held_out.beats_the_mean:
+        yield Prose("Don't use this model: on unseen rows it is no better than the mean.", True)
     yield Prose(regressor.reason_)
     if regressor.loss_ == "relative":
         cause = "which fits this table better" if regressor.loss == "auto" else "as asked"
@@ -68,6 +84,7 @@ def _model(network: GMDHNetwork, row: int, rmse: float | None) -> Iterator[Block
 
 
 def _held_out(regressor: "GMDHRegressor", caveats: Sequence[str]) -> Iterator[Block]:
+    yield Prose(regressor.validation_.description + OVERRULING.get(regressor.validation_.kind, ""))
     yield from (Prose(caveat, is_caution=True) for caveat in caveats)
     if (held_out := regressor.held_out_) is None:
         yield Prose(
@@ -77,25 +94,28 @@ def _held_out(regressor: "GMDHRegressor", caveats: Sequence[str]) -> Iterator[Bl
         )
         return
     recommended, short = marked_rows(regressor)
-    errors = {
-        "The recommended model": held_out.rmse,
-        "The best short formula": None if short == recommended else held_out.short_rmse,
-        "A linear baseline (ridge regression)": held_out.linear_rmse,
-        "Always predicting the mean": float(np.std(held_out.measured)),
-        "The recommended model, with the noise added to inputs": held_out.noisy_rmse,
-    }
-    rows = [(model, number(rmse)) for model, rmse in errors.items() if rmse is not None]
-    headings = counted(len(held_out.rows), "unseen row"), _rmse_heading(regressor.network_)
-    yield Grid("held-out", headings, rows, chosen=0)
+    metrics = held_out.metrics.drop(["short"] * (short == recommended))
+    unit = f" ({unit})" if (unit := _unit(regressor.network_)) else ""
+    shown = {name: FIGURES[name] for name in metrics if metrics[name].notna().any()}
+    headings = [heading.format(unit) for heading, _ in shown.values()]
+    rows = [
+        [MODELS.get(model, model), *(spell(figures[name]) for name, (_, spell) in shown.items())]
+        for model, figures in metrics.iterrows()
+    ]
+    yield Grid("held-out", [counted(len(held_out.rows), "unseen row"), *headings], rows, chosen=0)
+    yield Prose(held_out.verdict, is_caution=not held_out.is_ahead)
+    for name, constants in regressor.compared_.items():
+        if values := ", ".join(f"{c} = {value:.4g}" for c, value in constants.items()):
+            yield Prose(f"Fitted to all rows, {quoted(name)} has {values}.")
+    if held_out.noisy_rmse is not None:
+        error = number(held_out.noisy_rmse)
+        yield Prose(f"With the stated noise added to its inputs, the model's RMSE is {error}.")
     times = f" {held_out.n_folds} times, each time" if held_out.n_folds > 1 else ""
     yield Prose(
-        f"RMSE is the root mean square error. The whole search was repeated{times} without a part "
-        "of the rows, and the models that it then chose predicted that part."
+        f"The whole search was repeated{times} without a part of the rows, and the models that it "
+        "then chose predicted that part. RMSE is the root mean square error, MAE the mean absolute "
+        "error, and MAPE the same as a percentage. Bias is the mean of predicted less measured."
     )
-    if held_out.rmse >= held_out.linear_rmse:
-        yield Prose(
-            "On these rows the search did no better than the linear baseline.", is_caution=True
-        )
 
 
 def _front(regressor: "GMDHRegressor") -> Iterator[Block]:
@@ -129,6 +149,8 @@ def _front(regressor: "GMDHRegressor") -> Iterator[Block]:
 def _tradeoff(regressor: "GMDHRegressor") -> Iterator[Block]:
     if regressor.tradeoff_ is None:
         return
+    if regressor.overstated_noise_:
+        yield Prose(regressor.overstated_noise_, is_caution=True)
     ignored, stated = regressor.tradeoff_.to_numpy()
     rows = [
         ["Noise ignored", *map(number, ignored)],

@@ -14,7 +14,9 @@ from ..errors import InputError
 from .console import tell
 from .output import unused_path
 
-RESULTS = MODEL, FRONT, FRONT_TABLE, REPORT = "model.json", "front.json", "front.csv", "report.html"
+MODEL, FRONT, FRONT_TABLE = "model.json", "front.json", "front.csv"
+HELD_OUT, REPORT = "held-out.csv", "report.html"
+RESULTS = MODEL, FRONT, FRONT_TABLE, HELD_OUT, REPORT
 EXPORTED = re.compile(r"model(-\d\d?)?\.xlsx")  # what `export` saves beside a model
 SPARE = Path("gmdh-unfinished")  # for models that can't take their place in the folder
 

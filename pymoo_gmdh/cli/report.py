@@ -155,6 +155,7 @@ def _fit_figures(
     target = style.with_unit(network, network.columns.target)
     axes = {
         "predictions": _draw(SQUARE, plots.plot_predictions, *pairs, name=target),
+        "residuals": _draw(style.SIZE, plots.plot_residuals, *pairs, name=target),
         "symbols": _draw(style.SIZE, plots.plot_symbols, front, name=target),
         "front": _draw(style.SIZE, plots.plot_front, front),
         "variances": _draw(style.SIZE, plots.plot_variances, front),

@@ -27,7 +27,8 @@ LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no
 
 # The relative loss must raise a row's log likelihood by LEAST_GAIN, and by RMSE_PRICE more for
 # each factor e by which it raises the cross-validated RMSE: most users judge a model by its RMSE.
-LEAST_GAIN, RMSE_PRICE = 0.1, 6.0
+# A DECISIVE gain needs no more, as the squared loss then only learns the largest few rows.
+LEAST_GAIN, RMSE_PRICE, DECISIVE = 0.1, 6.0, 0.7
 N_PARTS = 10  # of the rows, each predicted from the others for that comparison
 
 
@@ -117,7 +118,11 @@ def _likelier(growths: dict[str, Growth], rows: Dataset) -> str:
         likelihoods[name] = weighting.loss.log_likelihood(rows, predicted)
         log_rmses[name] = np.log(rows.mean_square(predicted - rows.y) + rounding) / 2
     price = LEAST_GAIN + RMSE_PRICE * max(log_rmses["relative"] - log_rmses["squared"], 0)
-    return "relative" if likelihoods["relative"] > likelihoods["squared"] + price else "squared"
+    return (
+        "relative"
+        if likelihoods["relative"] > likelihoods["squared"] + min(price, DECISIVE)
+        else "squared"
+    )
 
 
 def _cross_validated(fit: ShortFit, rows: Dataset) -> Floats:

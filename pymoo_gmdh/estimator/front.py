@@ -18,6 +18,8 @@ from .scoring import Scorer, Scores
 if TYPE_CHECKING:
     import pandas as pd
 
+OVERSTATED = 2.0  # times the residuals: an effect of the noise that the table plainly lacks
+LUCK = 6.0  # ÷ rows: the share of the mean's error that the best of many guesses removes by chance
 ROUNDING = 1e-12  # a squared error below this share of the target's variance counts as none
 
 
@@ -38,9 +40,14 @@ class Front:
 
     @classmethod
     def of(cls, finalists: Sequence[Finalist], scorer: Scorer, labels: Ints) -> "Front":
-        """The first of the `finalists` is the mean. A model that is worse than it is left out."""
+        """The first of the `finalists` is the mean. A model that doesn't beat it is left out."""
         mean, rounding = finalists[0], ROUNDING * scorer.weighted.variance
-        kept = _non_dominated([mean, *(f for f in finalists if f.merit < mean.merit)], rounding)
+        to_beat = mean.merit * np.exp(-LUCK / len(scorer.table))
+        distinct = {"": mean}  # a plane may come from both searches: the better twin stays
+        for finalist in sorted(finalists, key=lambda finalist: finalist.merit):
+            if finalist.merit < to_beat:
+                distinct.setdefault(finalist.network.formula(), finalist)
+        kept = _non_dominated([*distinct.values()], rounding)
         judge = Judge([finalist.scored for finalist in kept], labels, rounding)
         is_short = np.array([finalist.network.is_short for finalist in kept])
         overall = short = judge.choose(np.arange(len(kept)))
@@ -89,6 +96,17 @@ class Front:
         """Why the recommended model is recommended."""
         error = "relative error" if isinstance(self.loss, RelativeLoss) else "RMSE"
         return self.overall.reason(error)
+
+    def overstated_noise(self, noisy_inputs: bool) -> str | None:
+        """Noise in a table's own values leaves residuals at least as large as its effect."""
+        scores = self.recommended.scored.scores
+        if noisy_inputs or not scores.mean_pe - scores.pe > OVERSTATED**2 * scores.pe:
+            return None
+        effect, error = np.sqrt([scores.mean_pe - scores.pe, scores.pe])
+        return (
+            f"The table is less noisy than stated: that noise alone would give an RMSE of "
+            f"{effect:.3g}, but the rows are fitted to about {error:.3g}."
+        )
 
     def tradeoff(self) -> "pd.DataFrame":
         """The RMSEs of the model that would be chosen without the noise, and of the chosen one."""

@@ -1,143 +1,159 @@
-"""Honest errors: the whole design is repeated, and judged on rows that it never saw."""
+"""Predictions for rows that a fit never saw, and the figures that follow from them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn import config_context
-from sklearn.linear_model import RidgeCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from scipy import stats
 
-from ..arrays import Floats, Ints
-from ..errors import InputError
-from ..parallel import Cluster, Threads
-from ..robust.splits import Split, shuffled_folds
-from ..robust.uncertainty import Noise
-from .budget import Monitor
-from .design import design
-from .job import Job
-from .progress import Progress
-from .trust import Unseen
+from ..arrays import Bools, Floats, Ints
+from ..formula.dataset import Dataset
+from .choice import CLOSE
 
-LEAST_ROWS = 13  # so that each fold leaves enough to design on
-N_FOLDS = 5
-MOST_FOLDS = 10  # a user's splits serve as the outer ones if there are no more than this
-LARGE = 5000  # groups (or rows) from which one holdout is precise enough
-NOISY_ROWS = 10_000  # the held-out rows are drawn with noise until there are this many
+if TYPE_CHECKING:
+    import pandas as pd
+
+RECOMMENDED, SHORT, RIDGE, MEAN = OWN_NAMES = "recommended", "short", "ridge", "mean"
+TITLES = {RIDGE: "ridge regression", MEAN: "the mean"}
+CONFIDENCE = 0.95  # with which a model must beat the mean, to be said to predict anything
+PLAIN = 0.5  # or else have less than this share of its RMSE, as a few groups prove little
 
 
 @dataclass(frozen=True)
 class HeldOut:
-    """For each held-out row: its number, its weight, its target, and three models' predictions.
+    """The held-out rows' numbers in the user's table, their `data`, and each model's `predictions`.
 
-    `predicted` is by the recommended model, `short` by the best one-line formula, and `linear` by
-    cross-validated ridge regression. `noisy` has the columns (predicted, short, target, weight) for
-    those rows with the stated noise on their inputs, and is empty if none is stated.
+    `noisy` has the columns (predicted, target, weight) for those rows with the stated
+    noise on their inputs, and is empty if none is stated. Rows that are gross errors are left out,
+    and `with_outliers` then holds the same with them.
     """
 
     rows: Ints
-    weights: Floats
-    measured: Floats
-    predicted: Floats
-    short: Floats
-    linear: Floats
+    data: Dataset
+    predictions: dict[str, Floats]
+    evidence: Ints  # rows of different numbers have independent errors
     noisy: Floats
     n_folds: int
+    with_outliers: "HeldOut | None" = None
+
+    def without(self, is_outlier: Bools) -> "HeldOut":
+        if not is_outlier.any():
+            return self
+        kept = np.flatnonzero(~is_outlier)
+        return replace(
+            self,
+            rows=self.rows[kept],
+            data=self.data.rows(kept),
+            predictions={name: values[kept] for name, values in self.predictions.items()},
+            evidence=self.evidence[kept],
+            with_outliers=self,
+        )
+
+    @property
+    def measured(self) -> Floats:
+        return self.data.y
+
+    @property
+    def weights(self) -> Floats:
+        return self.data.weights
+
+    @property
+    def predicted(self) -> Floats:
+        """By the recommended model."""
+        return self.predictions[RECOMMENDED]
+
+    @property
+    def linear(self) -> Floats:
+        """By cross-validated ridge regression."""
+        return self.predictions[RIDGE]
 
     @property
     def rmse(self) -> float:
-        return _rmse(self.predicted, self.measured, self.weights)
+        return self._rmse(RECOMMENDED)
 
     @property
     def short_rmse(self) -> float:
-        return _rmse(self.short, self.measured, self.weights)
+        return self._rmse(SHORT)
 
     @property
     def linear_rmse(self) -> float:
-        return _rmse(self.linear, self.measured, self.weights)
+        return self._rmse(RIDGE)
 
     @property
     def noisy_rmse(self) -> float | None:
-        return _rmse(*self.noisy.T[[0, 2, 3]]) if len(self.noisy) else None
+        predicted, measured, weights = self.noisy.T
+        if not len(measured):
+            return None
+        return float(np.sqrt(np.average((predicted - measured) ** 2, weights=weights)))
 
+    @cached_property
+    def metrics(self) -> "pd.DataFrame":
+        """R², RMSE, MAE, MAPE (as a share) and bias (predicted less measured), a row a model."""
+        import pandas as pd
 
-class CannotHoldOut(InputError):
-    """The table is too small for outer folds, though it may do for a model without them."""
+        return pd.DataFrame([self._figures(name) for name in self.predictions], [*self.predictions])
 
+    @property
+    def verdict(self) -> str:
+        """One sentence on how the recommended model compares with the others."""
+        if not self.beats_the_mean:
+            return (
+                "Nothing here predicts the target: on unseen rows the recommended model is no "
+                "better than the mean."
+            )
+        titles = {name: TITLES.get(name, repr(name)) for name in self._others}
+        if not self.is_ahead:
+            level = [titles[name] for name, rmse in self._others.items() if rmse <= self._tie]
+            return f"On unseen rows the recommended model is no better than {' or '.join(level)}."
+        name = min(self._others, key=self._others.__getitem__)
+        return (
+            f"On unseen rows the recommended model has {self.rmse / self._others[name]:.0%} of the "
+            f"RMSE of the next best, which is {titles[name]}."
+        )
 
-def outer_splits(job: Job, own_splits: bool) -> list[Split]:
-    try:
-        return _outer_splits(job, own_splits)
-    except InputError as error:
-        raise CannotHoldOut(str(error)) from None
+    @property
+    def is_ahead(self) -> bool:
+        """Of ridge regression, the mean and the user's formulas, by more than 2% in RMSE."""
+        return self.beats_the_mean and min(self._others.values()) > self._tie
 
+    @property
+    def beats_the_mean(self) -> bool:
+        """Whether R² is positive, and the gain on the training rows' mean is more than chance."""
+        if not self.rmse**2 < self.data.variance:
+            return False
+        ours, mean = (
+            np.abs(self.predictions[name] - self.measured) for name in (RECOMMENDED, MEAN)
+        )
+        parts = np.unique(self.evidence, return_inverse=True)[1]
+        gains = np.bincount(parts, self.weights * (mean - ours))
+        doubt = gains.std() / np.sqrt(max(len(gains) - 1, 1))
+        is_plain = self.rmse < PLAIN * self._rmse(MEAN)
+        return is_plain or bool(gains.mean() > stats.t.ppf(CONFIDENCE, len(gains) - 1) * doubt)
 
-def _outer_splits(job: Job, own_splits: bool) -> list[Split]:
-    job.table.require_rows(LEAST_ROWS, "holding rows out for intervals")
-    if (n_groups := len(np.unique(job.labels))) < 3:
-        raise InputError("holding groups out for intervals needs at least 3 groups")
-    splits = job.splits
-    if not own_splits or len(splits) > MOST_FOLDS:
-        splits = shuffled_folds(job.labels, N_FOLDS, job.seed + 1)[
-            : 1 if n_groups >= LARGE else None
-        ]
-    for train, _ in splits:
-        job.on(train)  # a fold that is too small is refused now, not after the first design
-    return splits
+    @property
+    def _others(self) -> dict[str, float]:
+        names = (name for name in self.predictions if name not in (RECOMMENDED, SHORT))
+        return {name: np.nan_to_num(self._rmse(name), nan=np.inf) for name in names}
 
+    @property
+    def _tie(self) -> float:
+        return (1 + CLOSE) * self.rmse
 
-def hold_out(
-    job: Job, splits: list[Split], cluster: Cluster | None, progress: Progress
-) -> tuple[HeldOut | None, Unseen | None]:
-    """The errors on the splits' check rows, and the rows for intervals, unless the fit stops."""
-    threads = Threads(job.n_jobs)
-    if len(splits) > 1:
-        job = replace(job, n_jobs=None)  # the folds take the threads
-    if cluster:
-        folds = cluster.map(_fold, job, [(s, None) for s in splits], progress.part(len(splits)))
-    else:
-        folds = threads.map(_fold, job, [(split, progress.part()) for split in splits])
-    if progress.stopped:
-        return None, None
-    rows = np.concatenate([check for _, check in splits])
-    *arrays, unseen = zip(*folds, strict=True)
-    predicted, short, linear, noisy = map(np.concatenate, arrays)
-    table = job.table
-    return HeldOut(
-        job.row_numbers[rows],
-        table.weights[rows],
-        table.y[rows],
-        predicted,
-        short,
-        linear,
-        noisy,
-        len(splits),
-    ), Unseen.pooled(unseen)
+    def _rmse(self, name: str) -> float:
+        with np.errstate(over="ignore"):
+            return float(np.sqrt(self.data.mean_square(self.predictions[name] - self.measured)))
 
-
-def _fold(job: Job, task: tuple[Split, Monitor | None]) -> tuple[Any, ...]:
-    (train, check), monitor = task
-    inner, unseen = job.on(train), job.table.rows(check)
-    front = design(inner, monitor).front
-    models = front.recommended.network, front.best_short.network
-    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-4, 3, 15)))
-    seen = inner.table.rows(slice(None, None, len(train) // 100_000 + 1))  # ample for a plane
-    with config_context(enable_metadata_routing=False):
-        ridge.fit(seen.X, seen.y, ridgecv__sample_weight=seen.weights)
-
-    noise, noisy = Noise.of(job.noise, unseen.columns), np.empty((0, 4))
-    future = unseen
-    if not noise.exact:
-        rng = np.random.default_rng([job.seed, check[0]])
-        count = max(NOISY_ROWS // len(job.table), 1)
-        copies = noise.copies(unseen, count, rng)
-        noisy = np.column_stack([*(m.predict(copies.X) for m in models), copies.y, copies.weights])
-        future = copies if job.noisy_inputs else unseen
-    labels = np.resize(job.labels[check], len(future))
-    for_intervals = Unseen(future, labels, *(model.predict(future.X) for model in models))
-    return *(model.predict(unseen.X) for model in (*models, ridge)), noisy, for_intervals
-
-
-def _rmse(predicted: Floats, measured: Floats, weights: Floats) -> float:
-    return float(np.sqrt(np.average((predicted - measured) ** 2, weights=weights)))
+    def _figures(self, name: str) -> dict[str, float]:
+        errors, rmse, variance = (
+            self.predictions[name] - self.measured,
+            self._rmse(name),
+            self.data.variance,
+        )
+        sizes = np.where(self.measured == 0, np.nan, np.abs(self.measured))
+        means = np.average([np.abs(errors), np.abs(errors) / sizes, errors], 1, self.weights)
+        figures = {"r2": 1 - rmse * rmse / variance if variance else np.nan, "rmse": rmse}
+        figures |= dict(zip(("mae", "mape", "bias"), means.tolist(), strict=True))
+        if self.with_outliers:
+            figures["rmse_with_outliers"] = self.with_outliers._rmse(name)
+        return figures

@@ -11,7 +11,9 @@ from ..arrays import Ints
 from ..errors import InputError
 from ..formula.dataset import Dataset
 from ..network.least_squares import TERMS
-from ..robust.splits import Split, restrict, shuffled_folds
+from ..robust.splits import Split
+from .rivals import Rival
+from .validation import Validation
 
 LEAST_ROWS = 10
 LEAST_TRAINING_ROWS = TERMS["quadratic"]
@@ -23,15 +25,18 @@ NEURON_SYMBOLS = 9  # about the least that a neuron and its share of the inputs 
 
 @dataclass(frozen=True)
 class Job:
-    """A table, its rows' group `labels` and its splits, with `GMDHRegressor`'s parameters."""
+    """A table, its validation scheme and the splits of that, with `GMDHRegressor`'s parameters."""
 
     table: Dataset
     row_numbers: Ints  # in the user's table
-    labels: Ints
+    validation: Validation
     splits: list[Split]
+    n_folds: int
     seed: int
+    rivals: dict[str, Rival]
     noise: Any
     noisy_inputs: bool
+    keep_outliers: bool
     loss: str
     max_symbols: int | None
     max_neurons: int | None
@@ -49,30 +54,28 @@ class Job:
 
     def on(self, rows: Ints) -> "Job":
         """The same job on some of the rows, whose weights then average 1."""
-        table, labels = self.table.rows(rows), self.labels[rows]
+        table, validation = self.table.rows(rows), self.validation.on(rows)
         table.require_rows(LEAST_ROWS, "designing a network")
-        splits = restrict(self.splits, rows, len(self.table))
-        if len(splits) < 2:  # too little is left of the user's splits to give a variance
-            splits = shuffled_folds(labels, N_FOLDS, self.seed)
+        splits = validation.folds(self.n_folds, self.seed, LEAST_TRAINING_ROWS)
         if (least := min(len(train) for train, _ in splits)) < LEAST_TRAINING_ROWS:
             raise InputError(
                 f"a split leaves only {least} rows to train on, and needs {LEAST_TRAINING_ROWS}: "
                 "use more folds, or more even groups"
             )
         table = replace(table, weights=table.weights / np.mean(table.weights))
-        return replace(
-            self, table=table, row_numbers=self.row_numbers[rows], labels=labels, splits=splits
-        )
+        numbers = self.row_numbers[rows]
+        return replace(self, table=table, row_numbers=numbers, validation=validation, splits=splits)
 
-    def on_distinct_rows(self, grouped: bool) -> "Job":
+    def on_distinct_rows(self) -> "Job":
         """The job without rows of no weight, and with each repeated row once, weighing as all do.
 
         Copies of a row on both sides of a split would reward a network for memorising it.
         """
         import pandas as pd
 
-        table = self.table
-        columns = dict(enumerate([*table.X.T, table.y, *[self.labels] * grouped]))
+        table, labels = self.table, self.validation.labels
+        is_labelled = self.validation.forward or labels.max() < len(labels) - 1
+        columns = dict(enumerate([*table.X.T, table.y, *[labels] * int(is_labelled)]))
         hashes = pd.util.hash_pandas_object(pd.DataFrame(columns, copy=False), index=False)
         _, first, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
         weights = np.zeros(len(table))

@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Integral, Real
 from os import PathLike
@@ -17,14 +18,18 @@ from ..formula.dataset import Dataset
 from ..network import GMDHNetwork
 from ..parallel import Cluster
 from ..robust import sensitivity
-from ..robust.splits import group_labels, make_splits
 from ..robust.uncertainty import Noise
 from .budget import Monitor
 from .design import design
-from .held_out import hold_out, outer_splits
+from .gross_errors import outlier_table, screened
+from .held_out import OWN_NAMES
+from .intake import label_columns, require_aligned, without
 from .job import LEAST_ROWS, LOSSES, N_FOLDS, Job
+from .outer import hold_out, outer_splits
 from .progress import Progress
+from .rivals import parse_rivals
 from .trust import trusted
+from .validation import Validation
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,6 +50,10 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
     - `noisy_inputs`: fit for future inputs that carry this noise on top of the table's own.
     - `intervals`: repeat the whole search on outer folds, for `held_out_` and `predict_interval`.
     - `cv`: a number of folds, a scikit-learn splitter or a list of splits.
+    - `independent_rows`: split the rows at random, without looking for groups or time order.
+    - `keep_outliers`: fit every row, without looking for gross errors.
+    - `compare`: your own formulas by name, such as `{"power law": "c1 * N**c2"}`, to be judged on
+      the outer folds too.
     - `loss`: "squared" errors, "relative" ones, or "auto" to choose by likelihood.
     - `max_symbols`: keep only models that print in this many numbers and uses of inputs.
     - `max_neurons`, `max_time`: caps on a network's size, and on each design's seconds.
@@ -61,9 +70,13 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
       front's errors guided the search, so they are optimistic.
     - `reason_`: why the recommended model is recommended.
     - `loss_`: the loss that was used, "squared" or "relative".
-    - `held_out_`: with `intervals`, the `rmse`, `short_rmse`, `linear_rmse` and `noisy_rmse` on
-      unseen rows.
+    - `validation_`: which rows were held out from which: its `kind`, `description` and `labels`.
+    - `outliers_`: the gross errors that were left out, by `row` (from 0), `column` and `value`.
+    - `held_out_`: with `intervals` or `compare`, the `metrics` and a `verdict` on unseen rows, and
+      the `rmse`, `short_rmse`, `linear_rmse` and `noisy_rmse`.
+    - `compared_`: the constants of each formula in `compare`, fitted to all rows.
     - `tradeoff_`: with `noise`, what stating it cost and gained.
+    - `overstated_noise_`: a sentence if the table is plainly less noisy than stated, or else None.
     - `history_`: the mean PE of each refined network, in the order of evaluation.
     """
 
@@ -74,6 +87,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         noisy_inputs: bool = False,
         intervals: bool = False,
         cv: Any = N_FOLDS,
+        independent_rows: bool = False,
+        keep_outliers: bool = False,
+        compare: Mapping[str, str] | None = None,
         loss: str = "auto",
         max_symbols: int | None = None,
         max_neurons: int | None = None,
@@ -89,6 +105,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         self.noisy_inputs = noisy_inputs
         self.intervals = intervals
         self.cv = cv
+        self.independent_rows = independent_rows
+        self.keep_outliers = keep_outliers
+        self.compare = compare
         self.loss = loss
         self.max_symbols = max_symbols
         self.max_neurons = max_neurons
@@ -107,29 +126,39 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         sample_weight: Data = None,
         groups: Data = None,
         monitor: Monitor | None = None,
+        time: Data = None,
     ) -> "GMDHRegressor":
-        """Design a front and pick a model. Rows of one group never sit on both sides of a split.
+        """Design a front and pick a model.
+
+        Rows of one of the `groups` never sit on both sides of a split. With `time`, a number or a
+        date for each row, no split trains on the future. By default both are looked for.
 
         `monitor` is called with the share of the work done. If it returns True, the fit ends
         with the best front so far, and without `held_out_` or intervals.
         """
-        job = self._job(X, y, sample_weight, groups)
-        outer = (
-            outer_splits(job, not isinstance(self.cv, Integral | None)) if self.intervals else []
-        )
+        require_aligned(X, y=y, sample_weight=sample_weight, groups=groups, time=time)
+        whole = self._job(X, y, sample_weight, groups, time)
+        outer = outer_splits(whole) if self.intervals or whole.rivals else []
         progress = Progress(monitor, n_parts=1 + len(outer))
+        job, outliers = screened(whole)
+        self.validation_, self.outliers_ = whole.validation, outlier_table(whole, outliers)
+        self.compared_ = {name: rival.checked_fit(job.table) for name, rival in job.rivals.items()}
         found = design(job, progress.part())
         front = found.front
 
         self.tradeoff_ = None if job.noise is None else front.tradeoff()
         self.held_out_ = unseen = None
         if outer and not progress.stopped:
-            self.held_out_, unseen = hold_out(job, outer, self.cluster, progress)
+            rows = np.array([outlier.row for outlier in outliers], int)
+            self.held_out_, unseen = hold_out(whole, outer, rows, self.cluster, progress)
         progress.finish()
 
         self.networks_ = trusted(front, job.table, unseen)
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
-        self.loss_ = front.loss.name
+        self.loss_, self.overstated_noise_ = (
+            front.loss.name,
+            front.overstated_noise(self.noisy_inputs),
+        )
         return self.select(front.overall.chosen)
 
     def select(self, model: int | str) -> "GMDHRegressor":
@@ -176,11 +205,22 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         if not reset:
             check_is_fitted(self, "networks_")
         if hasattr(X, "columns"):
-            return validate_data(self, X, reset=reset, skip_check_array=True)
+            X = validate_data(self, X, reset=reset, skip_check_array=True)
+            return X if reset else without(X, self._labels)
         return validate_data(self, X, reset=reset, ensure_all_finite=False)
 
-    def _job(self, X: Data, y: Data, sample_weight: Data, groups: Data) -> Job:
+    def _job(self, X: Data, y: Data, sample_weight: Data, groups: Data, time: Data) -> Job:
         X = self._inputs(X, reset=True)
+        splitter = None if isinstance(self.cv, Integral | None) else self.cv
+        is_stated = any(given is not None for given in (groups, time, splitter))
+        if self.independent_rows and (groups is not None or time is not None):
+            raise InputError(
+                "independent_rows=True contradicts groups and time: drop one or the other"
+            )
+        self._labels = label_columns(X, codes_too=not is_stated and not self.independent_rows)
+        if self._labels and not is_stated and not self.independent_rows:
+            groups = X[self._labels[0]]
+        X = without(X, self._labels)
         if y is None:
             raise ValueError("GMDHRegressor requires y to be passed, but the target y is None")
         if not hasattr(y, "to_numpy"):  # a Series or a frame keeps its name
@@ -203,11 +243,23 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         if self.checkpoint is not None and not isinstance(self.random_state, Integral):
             raise ValueError("checkpoint needs a whole number as random_state, to resume with")
         seed = int(check_random_state(self.random_state).randint(2**31))
-        splits = make_splits(table, N_FOLDS if self.cv is None else self.cv, groups, seed)
-        shared = {name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)}
+        rivals = parse_rivals(self.compare, table.columns)
+        if taken := set(rivals) & set(OWN_NAMES):
+            raise InputError(f"a formula to compare needs another name than {taken.pop()!r}")
         job = Job(
-            table, np.arange(len(table)), group_labels(groups, len(table)), splits, seed, **shared
-        )
+            table,
+            row_numbers=np.arange(len(table)),
+            validation=Validation.stated(table, splitter, groups, time),
+            splits=[],
+            n_folds=int(self.cv) if isinstance(self.cv, Integral) else N_FOLDS,
+            seed=seed,
+            rivals=rivals,
+            **{name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)},
+        ).on_distinct_rows()
         if Noise.of(self.noise, table.columns).exact:
             job = replace(job, noise=None)
-        return job.on_distinct_rows(grouped=groups is not None)
+        if self.independent_rows:
+            return job
+        return replace(job, validation=job.validation.detected(job.table)).on(
+            np.arange(len(job.table))
+        )

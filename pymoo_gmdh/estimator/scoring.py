@@ -9,8 +9,6 @@ import numpy as np
 from ..arrays import Floats, Ints
 from ..formula.dataset import Dataset
 from ..formula.model import Model
-from ..network.log_scales import scale_choices
-from ..network.training import TrainingSet
 from ..robust.problems import WORST, moments
 from ..robust.uncertainty import Noise
 from .formulas import Weighting
@@ -18,12 +16,7 @@ from .job import Job
 
 N_TABLES = 16  # noisy tables, each scored on every split
 OPTIMISM = 1.5  # searching fits the check rows too: log error rises by this × freedom / rows
-
-# A network can bend to fit one mistyped value, and a linearised refit doesn't unbend it. So where
-# it fits a gross outlier only by having seen it, it is charged ridge regression's error there.
-GROSS = 12.0  # median absolute residuals of ridge regression: 8 standard deviations
-MEMORISED = 0.1  # the fitted squared error, as a share of that when the row is left out
-FORESEEN = 1e-3  # unless that is below this share of ridge regression's
+LEAST_LEFT = 0.1  # groups left over, for each one's worth of freedom: keeps the factor finite
 
 
 class Fitted(Protocol):
@@ -35,6 +28,8 @@ class Fitted(Protocol):
     def predict(self, X: Floats) -> Floats: ...
 
     def shifts(self, data: Dataset, left_out: Sequence[Ints]) -> Floats: ...
+
+    def share_between(self, data: Dataset, labels: Ints) -> float: ...
 
 
 class Scores(NamedTuple):
@@ -94,7 +89,7 @@ class Scorer:
         self.noisy = (
             None if noise.exact else replace(noise, latin=True).draw(table.stacked(), N_TABLES, rng)
         )
-        self.outliers = _gross_errors(table)
+        self.evidence = job.validation.evidence
         self.shares = np.zeros((2, len(job.splits), len(table)))  # of each side of each split
         for number, split in enumerate(job.splits):
             for side, rows in enumerate(split):
@@ -115,11 +110,9 @@ class Scorer:
             drawn, judged = residuals**2, (residuals - (self.noisy[-1] - y)) ** 2
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
-        unseen = measured.max(axis=(0, 1))
-        alone = (fitted**2 < MEMORISED * unseen) & (unseen > FORESEEN * self.outliers)
-        optimism = np.exp(OPTIMISM * fit.freedom / len(self.table))
+        optimism = self._optimism(fit, fitted - shifts[:, 0])
         clean, noisy = (
-            np.einsum("stn,sn->n", np.maximum(squares, self.outliers * alone), self.shares[1])
+            np.einsum("stn,sn->n", squares, self.shares[1])
             * (optimism / n_splits / squares.shape[1])
             for squares in (measured, judged)
         )
@@ -128,24 +121,24 @@ class Scorer:
         scores = Scores(*np.fmin([*moments(errors)[0], *noise_free, *totals], WORST).tolist())
         return Candidate(fit, scores, own * self.emphasis, noisy * self.emphasis, optimism)
 
+    def _optimism(self, fit: Fitted, residuals: Floats) -> float:
+        """The factor by which a search flatters the errors (splits, rows) of the model it picks.
+
+        The part of the error that a group's rows share rests on only as many cases as there are
+        groups. A model that spends nearly that much freedom on them has memorised them.
+        """
+        n_rows, n_groups = len(self.table), self.evidence.max() + 1
+        if n_groups == n_rows:
+            return np.exp(OPTIMISM * fit.freedom / n_rows)
+        weights = self.weighted.weights * self.shares[1].any(axis=0)
+        unseen = np.sum(residuals * (self.shares[1] > 0), axis=0)
+        sums, sizes = (np.bincount(self.evidence, part) for part in (weights * unseen, weights))
+        shared = np.sum(sums**2 / (sizes + 1e-300)) / (weights @ unseen**2 + 1e-300)
+        spent = fit.freedom * fit.share_between(self.weighted, self.evidence)
+        between = spent / max(n_groups - spent, LEAST_LEFT * spent, 1e-9)
+        return np.exp(OPTIMISM * (shared * between + (1 - shared) * fit.freedom / n_rows))
+
 
 def emphasised(copies: Dataset, emphasis: Floats) -> Dataset:
     """One or more copies of a table, with each row's weight multiplied by its emphasis."""
     return replace(copies, weights=copies.weights * np.tile(emphasis, len(copies) // len(emphasis)))
-
-
-def _gross_errors(table: Dataset) -> Floats:
-    """Ridge regression's squared error at gross outliers, and 0 at the other rows.
-
-    The tail of a skewed table is ordinary on log scales, so an outlier must stand out there too.
-    """
-    logs = TrainingSet(table, True, origins=scale_choices(table)[-1])
-    sizes, log_sizes = map(_distances, (table, replace(table, X=logs.inputs.T, y=logs.target)))
-    gross = (sizes > GROSS * np.median(sizes)) & (log_sizes > GROSS * np.median(log_sizes))
-    return np.where(gross, sizes**2, 0.0)
-
-
-def _distances(table: Dataset) -> Floats:
-    """How far each row lies from a ridge regression through the middle of the rows."""
-    residuals = table.y - table.X @ TrainingSet(table, bounded=True).slopes()[0]
-    return np.abs(residuals - np.median(residuals))

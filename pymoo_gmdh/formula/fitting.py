@@ -96,6 +96,15 @@ class Fit:
             steps.append(self._solve(hessian - lost @ lost.T, -lost @ residuals[some]))
         return np.array(steps) @ jacobian / rows[-1]
 
+    def share_between(self, rows: Floats, labels: Ints) -> float:
+        """The share of the fit's freedom that it spends on the means of these groups of rows."""
+        jacobian, _ = self.linearise(rows)
+        roots = rows[-1] / np.sqrt(np.bincount(labels, rows[-1] ** 2))[labels]
+        means = np.array([np.bincount(labels, column * roots) for column in jacobian])
+        covariance = self.covariance()
+        between, whole = (np.sum(covariance * (j @ j.T)) for j in (means, jacobian))
+        return between / whole if whole > 0 else 1.0
+
     def _solve(self, hessian: Floats, right: Floats) -> Floats:
         """(hessian + penalties)⁻¹ right, or zeros if rounding has spoilt the matrix."""
         if not len(hessian):

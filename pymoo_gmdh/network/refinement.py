@@ -90,6 +90,9 @@ class JointFit:
     def shifts(self, data: Dataset, left_out: Sequence[Ints]) -> Floats:
         return self.fit.shifts(self.rows(data), left_out)
 
+    def share_between(self, data: Dataset, labels: Ints) -> float:
+        return self.fit.share_between(self.rows(data), labels)
+
     def predict(self, X: Floats) -> Floats:
         """Without bounds, which don't act on the fitted rows."""
         return self.fit.formula(X.T[list(self.layout.inputs)], self.fit.values)

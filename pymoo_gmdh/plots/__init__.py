@@ -6,7 +6,7 @@ Each function draws on `ax`, or on a new pyplot figure, and returns the Axes.
 from .blocks import plot_building_blocks, plot_linkage
 from .convergence import plot_convergence
 from .diagram import plot_network
-from .errors import plot_error_distributions, plot_predictions
+from .errors import plot_error_distributions, plot_predictions, plot_residuals
 from .fronts import plot_front, plot_objectives, plot_symbols, plot_variances
 from .inputs import plot_contributions, plot_response
 from .table import front_table
@@ -22,6 +22,7 @@ __all__ = [
     "plot_network",
     "plot_objectives",
     "plot_predictions",
+    "plot_residuals",
     "plot_response",
     "plot_symbols",
     "plot_variances",

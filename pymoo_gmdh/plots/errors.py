@@ -24,12 +24,7 @@ def plot_predictions(
 ) -> Axes:
     """Predicted against measured values of the target `name`. Of many rows, a sample is drawn."""
     name = target_name(measured) if name is None else name
-    if np.size(measured) != np.size(predicted):
-        raise ValueError(f"{np.size(measured)} measurements, but {np.size(predicted)} predictions")
-    pairs = np.column_stack([np.ravel(measured), np.ravel(predicted)]).astype(float)
-    if len(pairs) > MOST_POINTS:
-        pairs = np.random.default_rng(0).choice(pairs, MOST_POINTS, replace=False)
-    ax = style.axes(ax, SQUARE)
+    pairs, ax = _pairs(measured, predicted), style.axes(ax, SQUARE)
     ax.set_xscale(**style.scale_for(pairs))
     ax.set_yscale(**style.scale_for(pairs))
     ax.scatter(pairs[:, 0], pairs[:, 1], s=14, color=style.BLUE, alpha=0.6, linewidths=0)
@@ -40,6 +35,29 @@ def plot_predictions(
     ax.set_box_aspect(1)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, fontsize="small")
     return ax
+
+
+def plot_residuals(
+    measured: Data, predicted: Data, *, name: str | None = None, ax: Axes | None = None
+) -> Axes:
+    """Measured less predicted, against the prediction. A curve or a funnel shows a poor fit."""
+    name = target_name(measured) if name is None else name
+    (measured, predicted), ax = _pairs(measured, predicted).T, style.axes(ax, style.SIZE)
+    ax.set_xscale(**style.scale_for(predicted))
+    ax.scatter(predicted, measured - predicted, s=14, color=style.BLUE, alpha=0.6, linewidths=0)
+    ax.axhline(0, color=style.INK, linewidth=0.8)
+    ax.set_xlabel(style.plain(f"Predicted {name}", width=48), labelpad=style.LABEL_PAD)
+    ax.set_ylabel("Measured less predicted")
+    return ax
+
+
+def _pairs(measured: Data, predicted: Data) -> Floats:
+    if np.size(measured) != np.size(predicted):
+        raise ValueError(f"{np.size(measured)} measurements, but {np.size(predicted)} predictions")
+    pairs = np.column_stack([np.ravel(measured), np.ravel(predicted)]).astype(float)
+    if len(pairs) > MOST_POINTS:
+        return np.random.default_rng(0).choice(pairs, MOST_POINTS, replace=False)
+    return pairs
 
 
 def plot_error_distributions(

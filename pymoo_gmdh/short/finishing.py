@@ -57,8 +57,10 @@ class ShortFit:
         return self.units.target * self.fit.formula(inputs, self.fit.values)
 
     def shifts(self, data: Dataset, left_out: Sequence[Ints]) -> Floats:
-        rows = rows_for(self.fit.formula, self.units.apply(data))
-        return self.units.target * self.fit.shifts(rows, left_out)
+        return self.units.target * self.fit.shifts(self._rows(data), left_out)
+
+    def share_between(self, data: Dataset, labels: Ints) -> float:
+        return self.fit.share_between(self._rows(data), labels)
 
     def model(self, data: Dataset) -> Model | None:
         """None if the refit has spoilt the formula, or it overflows in the user's units."""
@@ -72,6 +74,9 @@ class ShortFit:
             return None
         return printed(terms, data, sum(type(e) is Parameter for _, e in all_factors(self.terms)))
 
+    def _rows(self, data: Dataset) -> Floats:
+        return rows_for(self.fit.formula, self.units.apply(data))
+
     def _with_round_exponents(self, sample: Dataset, n_rows: int) -> Sum:
         """In the user's units. Exponents go first, as a factor there depends steeply on them."""
         tape = self.fit.formula.tape
@@ -79,8 +84,7 @@ class ShortFit:
         exponents = [places[id(e)] for _, e in all_factors(self.terms) if id(e) in places]
         numbers: list[float] = list(map(Parameter, self.fit.values))
         if exponents:
-            rows = rows_for(self.fit.formula, self.units.apply(sample))
-            numbers = rounded(self.fit, rows, n_rows, exponents)
+            numbers = rounded(self.fit, self._rows(sample), n_rows, exponents)
         terms = _in_users_units(with_numbers(self.terms, tape.by_identity(numbers)), self.units)
         scaled = tuple(Term(c * self.units.target, factors) for c, factors in terms)
         return tidy(scaled, for_print=True)

@@ -38,6 +38,10 @@ def rows(text):
     return [re.split(" {2,}", line.strip()) for line in re.findall(r"(?m)^  .*\S  .*", text)]
 
 
+def unseen_rmses(found):
+    return {row[0]: row[2] for row in rows(found["Error on unseen rows"])}
+
+
 def evaluated(section, table):
     """What the lines that open a section give, run as Python."""
     scope = {name.replace("'", "_"): table[name] for name in table if name != "Su"}
@@ -58,9 +62,9 @@ def test_model_and_errors_are_the_estimators(fitted, samples):
     assert_allclose(pd.read_csv(folder / "front.csv")["var_pe"], expected.front_["var_pe"])
 
     found, errors = sections(result.stdout), expected.held_out_
-    unseen = dict(rows(found["Error on unseen rows"]))
+    unseen = unseen_rmses(found)
     assert unseen["40 unseen rows"] == "RMSE (kPa)"
-    shown = unseen["The recommended model"], unseen["A linear baseline (ridge regression)"]
+    shown = unseen["The recommended model"], unseen["Ridge regression"]
     assert_allclose([*map(float, shown)], [errors.rmse, errors.linear_rmse], 1e-3)
     assert "optimistic" in found["The front of models"]
     assert "optimistic" in found["What the stated noise cost and gained"]
@@ -88,7 +92,7 @@ def test_a_short_formula_that_is_recommended_is_shown_once_with_one_error(run, s
     opening = found["The recommended model"]
     domains = [row[2].split(" to ") for row in rows(opening) if row[0].startswith(("σ_v:", "w"))]
     assert_array_equal(np.array(domains, float).T, model.domain)
-    error = dict(rows(found["Error on unseen rows"]))["The recommended model"]
+    error = unseen_rmses(found)["The recommended model"]
     assert f"Its RMSE on unseen rows is {error}." in opening
 
 
@@ -102,7 +106,7 @@ def test_the_short_formula_is_shown_beside_a_network_with_its_own_error(with_net
         ("The best short formula", short, regressor.held_out_.short_rmse),
     ]:
         assert_allclose(evaluated(found[title], X), model.predict(X), 1e-9)
-        error = dict(rows(found["Error on unseen rows"]))[title]
+        error = unseen_rmses(found)[title]
         assert float(error) == pytest.approx(rmse, 1e-3)
         assert f"on unseen rows is {error}." in " ".join(found[title].split())
 
@@ -133,8 +137,8 @@ def test_relative_errors_are_announced(run, samples, loss):
 
 
 def test_max_symbols_caps_every_model(run):
-    run(f"{QUICK} --max-symbols 4")
-    assert 1 < pd.read_csv("gmdh-clay/front.csv")["symbols"].max() <= 4
+    run(f"{QUICK} --max-symbols 7")
+    assert 1 < pd.read_csv("gmdh-clay/front.csv")["symbols"].max() <= 7
 
 
 def test_a_narrow_range_far_from_zero_keeps_its_digits(samples):
@@ -198,7 +202,7 @@ def test_too_few_rows_gives_the_least_number(run, samples):
 def test_options_reach_the_estimator(run, samples, monkeypatch):
     seen = {}
 
-    def fit(self, X, y, groups, monitor):
+    def fit(self, X, y, groups, time, monitor):
         seen.update(self.get_params(), inputs=list(X), groups=set(groups))
         raise MemoryError("it would need 90 GB")
 

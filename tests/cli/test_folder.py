@@ -44,7 +44,7 @@ def test_earlier_results_and_their_workbooks_are_replaced_only_on_request(run, r
     assert contents(site) == OLD
     (site / "model.json").chmod(0o600)
     assert "Removed model.xlsx" in run(f"{QUICK} --overwrite").stderr
-    assert set(contents(site)) == set(NEW)
+    assert set(contents(site)) == set(NEW) - {"held-out.csv"}  # which this run has none of
     assert "old" not in contents(site).values()
     assert (site / "model.json").stat().st_mode & 0o777 == 0o600
 

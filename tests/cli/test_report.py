@@ -49,10 +49,11 @@ def page(fitted):
 
 def test_the_held_out_error_stands_beside_the_linear_baseline(fitted, page):
     held_out = fitted[0].held_out_
-    recommended, *_, linear, mean, noisy = (row[0] for row in cells(page, "held-out"))
-    errors = [held_out.rmse, held_out.linear_rmse, held_out.measured.std(), held_out.noisy_rmse]
-    assert errors == numbers([recommended, linear, mean, noisy])
-    assert ("no better than the linear" in page) == (held_out.rmse >= held_out.linear_rmse)
+    recommended, *_, linear, mean = (row[1] for row in cells(page, "held-out"))
+    errors = held_out.metrics.loc[["recommended", "ridge", "mean"], "rmse"].tolist()
+    assert errors == numbers([recommended, linear, mean])
+    assert held_out.verdict in page
+    assert 'alt="Residuals against predicted values"' in page
 
 
 def test_the_cost_and_gain_of_noise_are_labelled_as_the_searchs_own(fitted, page):
@@ -85,7 +86,7 @@ def test_the_page_opens_with_a_network_and_then_typesets_the_short_formula(with_
         assert shown.strip() == re.sub(r"(?m)^#.*\n", "", model.formula())
         assert len(cells(section, "validity")) == len(model.used_inputs) + 1
         assert ("<math" in section) == ("Domain" in section) == model.is_short
-    assert [regressor.held_out_.short_rmse] == numbers(cells(page, "held-out")[1])
+    assert [regressor.held_out_.short_rmse] == numbers(cells(page, "held-out")[1][1:2])
     assert cells(page, "objectives")[regressor.selected_][-1].startswith(models[0].structure)
     assert 'alt="Diagram of the network"' in page
 
@@ -109,7 +110,7 @@ def test_every_picture_is_inside_the_page_and_shows_names_as_typed(fitted, page)
     sources = re.findall(r'(?:src|href)="([^"]*)"', page)
     images = [base64.b64decode(each.removeprefix("data:image/svg+xml;base64,")) for each in sources]
     texts = {text for image in images for text in ElementTree.fromstring(image).itertext()}
-    assert len(images) == 9 + bool(fitted[0].network_.layout)
+    assert len(images) == 10 + bool(fitted[0].network_.layout)
     assert {*fitted[0].network_.input_names, "Measured <i>Su</i>", "Symbols"} <= texts
 
 

@@ -125,7 +125,7 @@ def coded(code, count, column=None):
     ("code", "count"), [(-200, 2), (-1, 3), (-99.9, 2), (-999, 1), (9999, 2), (8888, 9), (-57, 4)]
 )
 def test_a_code_is_missing_and_named(read, code, count):
-    X, _, _, notes = training_data(read(coded(code, count)), "Su")
+    X, _, _, notes, _ = training_data(read(coded(code, count)), "Su")
     assert list(X.index) == list(range(count, 30))
     assert f'"{float(code)}" in line 2' in notes[0]
     assert notes[0].endswith("a code for no reading.")

@@ -41,7 +41,7 @@ def table_of(tmp_path_factory):
     ],
 )
 def test_a_column_is_left_out_with_its_reason(table_of, name, cells, reason):
-    X, y, groups, notes = training_data(table_of({name: cells, "w": W, "Su": SU}), "Su")
+    X, y, groups, notes, _ = training_data(table_of({name: cells, "w": W, "Su": SU}), "Su")
     assert X.to_dict("list") == {"w": W}
     assert (y.name, y.tolist(), groups) == ("Su", SU, None)
     assert notes[0].startswith(f'Left out column "{name or "column1"}" ({reason}')
@@ -65,7 +65,7 @@ def test_a_measurement_is_not_taken_for_a_row_number(table_of, name, cells):
 
 def test_a_stray_cell_costs_its_row_and_is_named(table_of):
     table = table_of({"w": W, "LL": [49, "about 57", 60, 44, 51, 58], "Su": SU})
-    X, y, _, notes = training_data(table, "Su")
+    X, y, _, notes, _ = training_data(table, "Su")
     assert list(X) == ["w", "LL"]
     assert list(X.index) == list(y.index) == [0, 2, 3, 4, 5]
     assert notes == [
@@ -76,14 +76,14 @@ def test_a_stray_cell_costs_its_row_and_is_named(table_of):
 
 def test_named_inputs_are_taken_whatever_they_cost(table_of):
     table = table_of({"No": range(6), "w": W, "OCR": [1.5, "", "", 2, "", ""], "Su": SU})
-    X, _, _, notes = training_data(table, "su", inputs=["OCR", "No"])
+    X, _, _, notes, _ = training_data(table, "su", inputs=["OCR", "No"])
     assert X.to_dict("list") == {"OCR": [1.5, 2], "No": [0, 3]}
     assert "4 of 6 rows" in notes[-1]
 
 
 def test_groups_are_labels_and_not_inputs(table_of):
     table = table_of({"site": [1, 1, "", 2, 2, "2b"], "w": W, "Su": SU})
-    X, _, groups, _ = training_data(table, "Su", group="site")
+    X, _, groups, _, _ = training_data(table, "Su", group="site")
     assert list(X) == ["w"]
     assert groups.to_dict() == {0: "1", 1: "1", 3: "2", 4: "2", 5: "2b"}
 
@@ -121,8 +121,9 @@ def test_every_row_and_column_is_used_or_named(
     lines = ["Site A", written["header"], *rows]
     (path := tmp_path_factory.getbasetemp() / "any.csv").write_text("\n".join(lines))
 
-    table = read_table(path)
-    X, y, _, notes = training_data(table, "Su", **choice)
+    is_doubtful = "total" in extras and lost.any()  # it also counts the cells that were lost
+    table = read_table(path, summary=[str(len(lines))] * int(is_doubtful))
+    X, y, _, notes, _ = training_data(table, "Su", **choice)
 
     told = "\n".join(table.notes + notes)
     used = [int(table.place(row).split()[1]) for row in y.index]

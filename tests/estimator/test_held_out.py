@@ -1,9 +1,18 @@
 import numpy as np
 import pytest
+from sklearn import metrics
+from sklearn.model_selection import KFold
 
 from pymoo_gmdh import GMDHNetwork, GMDHRegressor
-from pymoo_gmdh.estimator import held_out
+from pymoo_gmdh.estimator import outer
 from tests.samples import curved, rmse
+
+SCORES = (
+    metrics.r2_score,
+    metrics.root_mean_squared_error,
+    metrics.mean_absolute_error,
+    metrics.mean_absolute_percentage_error,
+)
 
 
 def with_intervals(**options):
@@ -29,14 +38,44 @@ def test_the_held_out_error_finds_no_signal_in_pure_noise():
     X, y = curved(40, 12)[0], np.random.default_rng(1).standard_normal(40)
     model = with_intervals().fit(X, y)
     assert sorted(model.held_out_.rows) == list(range(40))
-    assert model.held_out_.rmse > max(y.std(), np.sqrt(model.front_["mean_pe"].min()))
+    assert model.held_out_.rmse > y.std()
+    assert model.held_out_.verdict.startswith("Nothing here predicts the target")
+    assert model.predict(X) == pytest.approx(y.mean(), abs=0.1)
+
+
+def test_the_metrics_are_scikit_learns_with_the_weights():
+    (X, y), weights = curved(scatter=0.5), np.arange(80) % 5 + 1
+    result = with_intervals().fit(X, y, sample_weight=weights).held_out_
+    assert [*result.metrics.index] == ["recommended", "short", "ridge", "mean"]
+    for name, predicted in result.predictions.items():
+        pair, own = (y[result.rows], predicted), weights[result.rows]
+        scores = [score(*pair, sample_weight=own) for score in SCORES]
+        bias = np.average(predicted - pair[0], weights=own)
+        np.testing.assert_allclose(result.metrics.loc[name], [*scores, bias])
+
+
+def test_the_mean_is_that_of_the_weighted_training_rows():
+    X, y = curved(40)
+    weights, cv = np.arange(40) + 1.0, KFold(2)
+    result = with_intervals(cv=cv).fit(X, y, sample_weight=weights).held_out_
+    expected = [np.average(y[train], weights=weights[train]) for train, _ in cv.split(X)]
+    np.testing.assert_allclose(result.predictions["mean"], np.repeat(expected, 20))
+
+
+def test_the_verdict_says_whether_ridge_would_do():
+    X, y = curved()
+    plane = X @ [1, 2, 3, 4, 5] + np.random.default_rng(1).normal(0, 0.3, 80)
+    verdicts = [with_intervals().fit(X, target).held_out_.verdict for target in (y, plane)]
+    assert verdicts[0].endswith("of the RMSE of the next best, which is ridge regression.")
+    assert verdicts[1].endswith("no better than ridge regression.")
 
 
 def test_held_out_groups_are_unseen():
     rng, groups = np.random.default_rng(0), np.arange(120) // 10
     X, y = rng.random((12, 4))[groups], rng.standard_normal(12)[groups]  # can only be memorised
     y = y + 0.01 * rng.standard_normal(120)
-    leaky, honest = (with_intervals().fit(X, y, groups=g).held_out_.rmse for g in (None, groups))
+    leaky = with_intervals(independent_rows=True).fit(X, y).held_out_.rmse
+    honest = with_intervals().fit(X, y, groups=groups).held_out_.rmse
     assert leaky < 0.3 * y.std() < y.std() < honest
 
 
@@ -62,7 +101,7 @@ def test_intervals_for_noisy_inputs_cover_noisy_rows():
 
 
 def test_a_large_table_has_one_holdout(monkeypatch):
-    monkeypatch.setattr(held_out, "LARGE", 100)
+    monkeypatch.setattr(outer, "LARGE", 100)
     result = with_intervals().fit(*curved(100)).held_out_
     assert (result.n_folds, len(result.rows)) == (1, 20)
 

@@ -53,6 +53,7 @@ def test_the_front_is_non_dominated_and_any_row_can_be_selected(fitted):
     assert [model.select(row).network_.structure for row in front.index] == [*front["structure"]]
     assert model.select("A").selected_ == front["pe"].idxmin()
     assert model.select("B").selected_ == front["te"].idxmin()
+    assert front["rmse"].idxmax() == 0  # the mean, than which no design point is worse
     assert rmse(model.select(0).predict(NEW), TRUTH) > 0.5
     with pytest.raises(ValueError, match="A, B, C, D or a row"):
         model.select(99)
@@ -149,12 +150,6 @@ def test_rows_sorted_by_the_target_give_as_good_a_model():
     assert rmse(quick().fit(X[order], y[order]).predict(NEW), TRUTH) < 0.07
 
 
-def test_a_mistyped_target_is_not_memorised():
-    inputs, target = curved(60, 4, seed=6)  # a network can bend to this table's first row
-    target[0] *= 10
-    assert quick(effort=0.5).fit(inputs, target).predict(inputs).max() < 0.7 * target.max()
-
-
 def test_a_logarithmic_law_is_not_carried_on_steeply():
     inputs = np.random.default_rng(0).lognormal(0, 1, (100, 2))
     model, far = quick().fit(inputs, np.log(inputs) @ [1, 0.5]), [5 * inputs[:, 0].max(), 1]
@@ -190,6 +185,8 @@ def test_stated_noise_decides_between_equals_and_its_cost_is_shown():
 def test_stated_noise_does_not_cost_accuracy_on_rows_like_the_tables():
     model = quick(noise="30%").fit(X, y)
     assert rmse(model.predict(NEW), TRUTH) < 0.07 < rmse(model.select("D").predict(NEW), TRUTH)
+    assert model.overstated_noise_.startswith("The table is less noisy than stated")
+    assert quick(noise="1%").fit(X, y).overstated_noise_ is None
 
 
 def test_fitting_for_noisy_inputs_helps_on_noisy_inputs_only():

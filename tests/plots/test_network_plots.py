@@ -12,6 +12,7 @@ from pymoo_gmdh.plots import (
     plot_error_distributions,
     plot_network,
     plot_predictions,
+    plot_residuals,
     plot_response,
 )
 from pymoo_gmdh.plots.errors import MOST_POINTS
@@ -170,3 +171,9 @@ def test_jupyter_shows_the_formula_with_names_as_text(plane):
     assert "y from &lt;b&gt;x&lt;/b&gt;, b" in html
     assert "\nn1 = " in html
     assert "<b>" not in html
+
+
+def test_residuals_are_measured_less_predicted():
+    ax = plot_residuals([1.0, 5.0], [2.0, 3.0], name="Su")
+    assert ax.collections[0].get_offsets().tolist() == [[2, -1], [3, 2]]
+    assert ax.get_xlabel() == "Predicted Su"

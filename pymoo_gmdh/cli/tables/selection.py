@@ -8,6 +8,7 @@ import numpy as np
 
 from ...errors import InputError
 from .columns import Column
+from .labels import label_columns, labels_of, times_of
 from .messages import counted, listed, quoted
 from .table import Table
 
@@ -39,6 +40,7 @@ class TrainingData(NamedTuple):
     y: "pd.Series"
     groups: "pd.Series | None"  # labels, as text
     notes: list[str]  # which columns and rows were left out and why; cells read in a special way
+    time: "pd.Series | None"
 
 
 def training_data(
@@ -47,29 +49,40 @@ def training_data(
     inputs: Sequence[str] | None = None,
     group: str | None = None,
     exclude: Sequence[str] = (),
+    time: str | None = None,
+    independent_rows: bool = False,
 ) -> TrainingData:
-    """Take the named inputs, or else every column that looks like a measurement, less `exclude`."""
+    """Take the named inputs, or else every column that looks like a measurement, less `exclude`.
+
+    Unless the rows are said to be independent, grouped or timed, a label column gives their groups.
+    """
     import pandas as pd  # slow to import, and `predict` does without it on a short table
 
     y = _numeric(table.column(target))
-    labels = None if group is None else table.column(group)
-    missing = {y: np.isnan(y.values)}
-    reserved = [y]
-    if labels is not None:
-        reserved = _each_once([y, labels])
-        missing[labels] = (names := np.strings.strip(labels.cells)) == ""
-
     excluded = [table.column(name) for name in exclude]
     chosen = [table.column(name) for name in inputs or ()]
-    asked = _each_once(reserved + excluded + chosen)
+    labels, clock = (None if name is None else table.column(name) for name in (group, time))
+    asked = _each_once([y, *filter(None, [labels]), *excluded, *chosen])
     others = [column for column in table.columns if column not in asked]
     reasons = dict.fromkeys(excluded, "in --exclude")
+    if not (labels or clock or independent_rows) and (found := label_columns(_undated(others))):
+        labels, *finer = found
+        reasons |= dict.fromkeys(finer, "labels")
+        others = [column for column in others if column not in found]
+
+    missing = {y: np.isnan(y.values)}
+    if labels:
+        missing[labels] = (names := labels_of(labels)) == ""
+    if clock:
+        missing[clock] = np.isnan(times := times_of(clock))
     if chosen:
         reasons |= dict.fromkeys(others, "not in --inputs")
     else:
         reasons |= _unfit_inputs(others, ~np.any(list(missing.values()), axis=0))
         chosen = [column for column in others if column not in reasons]
-    left_out = [f"{quoted(c.name)} ({reasons[c]})" for c in table.columns if c in reasons]
+    left_out = [
+        f"{quoted(c.name)} ({reasons[c]})" for c in table.columns if c in reasons and c is not clock
+    ]
     if not chosen:
         raise InputError(
             "No column is fit to be an input: add some, or name them with --inputs."
@@ -95,7 +108,12 @@ def training_data(
 
     X = pd.concat([series(column.values, column.name) for column in chosen], axis=1)
     groups = labels and series(names.astype(object), labels.name)
-    return TrainingData(X, series(y.values, y.name), groups, notes)
+    when = clock and series(times, clock.name)
+    return TrainingData(X, series(y.values, y.name), groups, notes, when)
+
+
+def _undated(columns: list[Column]) -> list[Column]:
+    return [c for c in columns if not (c.words.any() and DATE.match(c.cite(c.words, 1), pos=1))]
 
 
 def _lost_rows(table: Table, missing: dict[Column, np.ndarray], keep: np.ndarray) -> list[str]:

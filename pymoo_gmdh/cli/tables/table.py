@@ -52,6 +52,11 @@ class Table:
             cells = self._grid.text(row) + padding
             yield [cells[position] for position in self._positions]
 
+    @property
+    def lines(self) -> np.ndarray:
+        """Each data row's line in the file, or its row on the sheet."""
+        return self._grid.lines[self._rows]
+
     def place(self, rows: int | np.ndarray) -> str:
         """Name data rows, by index or mask, as the user sees them: `line 7` or `rows 4, 9`."""
         return self._grid.place(self._rows[rows])

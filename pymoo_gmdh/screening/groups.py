@@ -1,0 +1,144 @@
+"""Rows that belong together, such as the samples of one borehole.
+
+Inputs that describe a site repeat together: two rows agree in all of them far more often than they
+would if each column were shuffled. That ratio is the lift. In a crossed design it is about 1.
+"""
+
+import re
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+from scipy.stats import poisson
+
+from ..arrays import Floats, Ints
+
+LEAST_ROWS, LEAST_GROUPS = 20, 4
+LARGEST = 0.4  # share of the rows in one group: with more, too few are left to train on
+LEAST_LIFT = 4.5  # two columns that follow one four-level factor stay below this
+JOINING_LIFT = 1.5  # by which each further column must multiply it
+DETERMINED = (
+    0.6  # the chance that one of the columns agrees if the others do. Correlation gives less
+)
+CHANCE = 1e-3  # of so many repeated rows, below which they are no coincidence
+MANY_LEVELS = 8  # of a text column; and one lone input needs twice as many
+MOST_LEVELS = 0.8  # for each row: a label with more is an identifier
+MOST_ROWS, MOST_COLUMNS = 10_000, 24  # that are searched
+
+_PLACES = r"site|bore[\W_]?hole|bh|well|station|location|specimen|subject|patient|participant"
+_NUMBERED = r"(.*[\W_])?(id|no|nr)\W*|(?-i:.*[a-z]I[Dd])"
+LABEL_NAME = re.compile(rf"({_PLACES})([\W_]*(id|no|nr|number|name|code))?\W*", re.IGNORECASE)
+TEXT_LABEL_NAME = re.compile(
+    rf"sample|batch|lot|group|core|hole|mix|run|{_NUMBERED}", re.IGNORECASE
+)
+CODE_NAME = re.compile(r"(?i:.+[\W_]id)|.*[a-z]I[Dd]")
+
+
+@dataclass(frozen=True)
+class Groups:
+    labels: Ints
+    columns: tuple[int, ...]  # the inputs that showed them
+
+
+def is_label(name: str, values: Any, is_text: bool) -> bool:
+    """Whether a column says which site or specimen each row is from, by its name or its levels."""
+    if not is_text and not (LABEL_NAME.fullmatch(name) or CODE_NAME.fullmatch(name)):
+        return False
+    counts = np.unique(values, return_counts=True)[1]
+    if not _can_be_held_out(counts) or len(counts) > MOST_LEVELS * len(values):
+        return False
+    if not is_text:
+        return bool((values == np.round(values)).all())
+    is_many = len(counts) >= max(MANY_LEVELS, counts.mean())
+    return bool(is_many or LABEL_NAME.fullmatch(name) or TEXT_LABEL_NAME.fullmatch(name))
+
+
+def find_groups(X: Floats) -> Groups | None:
+    """Groups shown by several inputs that change together, or else by rows with equal inputs."""
+    if len(X) < LEAST_ROWS:
+        return None
+    sample = X[np.random.default_rng(0).permutation(len(X))[:MOST_ROWS]]
+    table = _Agreement(sample)
+    for columns in table.changing_together(), table.repeated():
+        if columns and _can_be_held_out(np.bincount(labels := _labels(X[:, columns]))):
+            return Groups(labels, tuple(sorted(columns)))
+    return None
+
+
+class _Agreement:
+    """How often two rows agree, in each column and in sets of columns."""
+
+    def __init__(self, X: Floats) -> None:
+        self.codes = np.array([np.unique(column, return_inverse=True)[1] for column in X.T])
+        self.n_pairs = len(X) * (len(X) - 1) / 2
+        self.alone = np.array([self._share(np.bincount(codes)) for codes in self.codes])
+
+    def changing_together(self) -> list[int]:
+        """The pair of columns with the most lift, and then each that adds enough to it."""
+        tied = [
+            j for j in np.argsort(self.alone).tolist() if self.alone[j] < 1 and self._covers([j])
+        ]
+        options = [list(pair) for pair in combinations(tied[:MOST_COLUMNS], 2)]
+        chosen, lift = [], 1.0
+        while options := list(filter(self._covers, options)):
+            best = max(options, key=self._lift)
+            if self._lift(best) < JOINING_LIFT * lift:
+                break
+            chosen, lift = best, self._lift(best)
+            options = [[*chosen, j] for j in tied[:MOST_COLUMNS] if j not in chosen]
+        if lift < LEAST_LIFT:
+            return []
+        return chosen if self._determination(chosen).max() >= DETERMINED else []
+
+    def repeated(self) -> list[int]:
+        """All columns, if more rows are equal in them than chance or a design would explain."""
+        varying = np.flatnonzero(self.alone < 1).tolist()
+        if not varying or not self.alone.all():
+            return []
+        if len(varying) == 1:
+            return varying * (
+                self.codes[varying].max() >= 2 * MANY_LEVELS and self._covers(varying)
+            )
+        pairs, expected = self.n_pairs * np.array([self._agreeing(varying), self.alone.prod()])
+        if not pairs or poisson.sf(round(pairs) - 1, LEAST_LIFT * expected) > CHANCE:
+            return []
+        return varying if np.median(self._determination(varying)) >= DETERMINED else []
+
+    def _determination(self, columns: list[int]) -> Floats:
+        """For each column, the chance that two rows agree in it if they do in the others."""
+        tried = columns[:MOST_COLUMNS]
+        others = [self._agreeing([k for k in columns if k != j]) for j in tried]
+        return self._agreeing(columns) / np.array(others)
+
+    def _counts(self, columns: list[int]) -> Ints:
+        return np.bincount(_labels(self.codes[columns].T))
+
+    def _share(self, counts: Ints) -> float:
+        return float(counts @ (counts - 1) / 2 / self.n_pairs)
+
+    def _agreeing(self, columns: list[int]) -> float:
+        return self._share(self._counts(columns))
+
+    def _lift(self, columns: list[int]) -> float:
+        return self._agreeing(columns) / self.alone[columns].prod()
+
+    def _covers(self, columns: list[int]) -> bool:
+        """Whether most rows agree with another in these columns."""
+        counts = self._counts(columns)
+        return bool(np.sum(counts == 1) <= counts.sum() / 3)
+
+
+def _labels(columns: Floats | Ints) -> Ints:
+    """A number from 0 for each different row."""
+    import pandas as pd
+
+    labels = np.zeros(len(columns), np.int64)
+    for column in columns.T:
+        labels = pd.factorize(labels * len(columns) + pd.factorize(column)[0])[0]
+    return labels
+
+
+def _can_be_held_out(counts: Ints) -> bool:
+    n_rows = counts.sum()
+    return n_rows >= LEAST_ROWS and len(counts) >= LEAST_GROUPS and counts.max() <= LARGEST * n_rows
