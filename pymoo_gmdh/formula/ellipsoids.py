@@ -52,6 +52,12 @@ def grown(ellipsoids: list[Floats], batches: Iterable[Floats]) -> list[Floats]:
     return list((stack / factors[:, None, None]).round(DIGITS))
 
 
+def distances(ellipsoids: list[Floats], points: Floats) -> Floats:
+    """Each point's distance in the first ellipsoid, or in its nearest cell if that is more."""
+    whole, *cells = _squares(np.array(ellipsoids), points)
+    return np.sqrt(np.maximum(whole, np.min(cells, axis=0)) if cells else whole)
+
+
 def _squares(ellipsoids: Floats, points: Floats) -> Floats:
     """The squared distances (..., rows) for one ellipsoid or a stack of them."""
     along = ellipsoids @ np.vstack([np.ones(len(points)), points.T])

@@ -14,6 +14,7 @@ from .formula import Steps, variable
 DISTANCE, WIDENING = "distance", "widening"  # the steps that others read
 MOST_ROWS = 1500  # from which the shapes are taken; their sizes are from all rows
 BATCH = 2048  # rows that are measured together, so that their distances stay in cache
+USUAL_SHARE = 0.8  # the edge lies well past most rows, and an optimiser would head straight for it
 MOST_AXES = 20  # further inputs are judged by their ranges alone
 TIED, MOST_TIED = (
     0.8,
@@ -76,6 +77,7 @@ class Region:
     medians: Floats  # of all inputs
     axes: tuple[Axis, ...]
     ellipsoids: list[Floats]
+    usual_distance: float  # within which `USUAL_SHARE` of the rows lie
 
     def steps(self, used: Collection[int], n_coefficients: int) -> Steps:
         """The `DISTANCE`, which is 1 at the region's edge, and the `WIDENING` of intervals.
@@ -124,16 +126,20 @@ class Survey:
     def region(self, used: tuple[int, ...]) -> Region:
         """The region of a model that uses these inputs."""
         if used not in self._regions:
-            free = [k for k, axis in enumerate(self._axes) if axis.column in used]
-            places = [*free, *_tied(self._points, free)] if 0 < len(free) < MOST_AXES else free
-            axes, found = tuple(self._axes[k] for k in places), []
-            if axes:
-                distinct = np.unique(self._points[:, places[:MOST_AXES]], axis=0)
-                found = ellipsoids.enclosing(distinct, min(len(free), MOST_AXES))
-                batches = np.array_split(self._X, len(self._X) // BATCH + 1)
-                found = ellipsoids.grown(found, (_points(axes[:MOST_AXES], X) for X in batches))
-            self._regions[used] = Region(len(self._X), self._ranges, self._medians, axes, found)
+            self._regions[used] = self._drawn(used)
         return self._regions[used]
+
+    def _drawn(self, used: tuple[int, ...]) -> Region:
+        whole_table = len(self._X), self._ranges, self._medians
+        if not (free := [k for k, axis in enumerate(self._axes) if axis.column in used]):
+            return Region(*whole_table, (), [], 1.0)
+        places = [*free, *_tied(self._points, free)] if len(free) < MOST_AXES else free
+        axes, points = tuple(self._axes[k] for k in places), self._points[:, places[:MOST_AXES]]
+        found = ellipsoids.enclosing(np.unique(points, axis=0), min(len(free), MOST_AXES))
+        batches = np.array_split(self._X, len(self._X) // BATCH + 1)
+        found = ellipsoids.grown(found, (_points(axes[:MOST_AXES], X) for X in batches))
+        usual = np.quantile(ellipsoids.distances(found, points), USUAL_SHARE)
+        return Region(*whole_table, axes, found, float(np.ceil(100 * usual + 1e-6) / 100))
 
 
 def _axis(column: int, values: Floats, low: float, high: float) -> Axis:

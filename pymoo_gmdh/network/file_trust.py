@@ -65,13 +65,15 @@ class SavedRegion(Struct, forbid_unknown_fields=True):
     highs: list[float]
     axes: list[_Axis]
     ellipsoids: list[list[list[float]]]  # without the zeros that end their rows
+    usual_distance: Annotated[float, Meta(gt=0, le=1)]
 
     @classmethod
     def of(cls, region: Region) -> "SavedRegion":
         lows, highs = region.ranges.tolist()
         axes = [_Axis(axis.column, axis.origin) for axis in region.axes]
         shapes = [[row[: k + 2] for k, row in enumerate(e.tolist())] for e in region.ellipsoids]
-        return cls(region.n_rows, lows, region.medians.tolist(), highs, axes, shapes)
+        medians = region.medians.tolist()
+        return cls(region.n_rows, lows, medians, highs, axes, shapes, region.usual_distance)
 
     def opened(self, columns: Columns) -> Region:
         count = len(columns.inputs)
@@ -87,7 +89,9 @@ class SavedRegion(Struct, forbid_unknown_fields=True):
         require(bool(axes) == bool(self.ellipsoids), "its region doesn't match its axes")
         ellipsoids = [self._matrix(rows) for rows in self.ellipsoids]
         ranges = np.array([self.lows, self.highs])
-        return Region(self.rows, ranges, np.array(self.medians), axes, ellipsoids)
+        return Region(
+            self.rows, ranges, np.array(self.medians), axes, ellipsoids, self.usual_distance
+        )
 
     def _matrix(self, rows: list[list[float]]) -> Floats:
         is_whole = all(len(row) == k + 2 for k, row in enumerate(rows))

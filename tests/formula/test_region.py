@@ -62,6 +62,8 @@ def test_a_new_combination_is_flagged_and_rows_like_the_tables_are_not(name, n_r
     assert (far <= X.max(axis=0)).all()
     assert model.out_of_range([far]).all()
     assert not model.out_of_range(X).any()
+    usual, distances = model.region.usual_distance, model.distance(X)
+    assert np.mean(distances <= usual - 0.03) < 0.8 < np.mean(distances <= usual) + 0.02
     assert np.mean(model.distance(draw(rng, 2000)) > 1) < 0.03
 
 
