@@ -6,3 +6,4 @@ from .robust import GMDHNSGA2 as GMDHNSGA2
 from .robust import GMDHProblem as GMDHProblem
 from .robust import RobustGMDHProblem as RobustGMDHProblem
 from .robust import select_robust as select_robust
+from .surrogate import SurrogateProblem as SurrogateProblem

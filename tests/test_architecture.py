@@ -19,6 +19,7 @@ MAY_IMPORT = {
     "eda": {"formula", "network"},
     "robust": {"formula", "network"},
     "estimator": {"formula", "short", "screening", "network", "robust"},
+    "surrogate": {"formula", "network", "robust"},
     "plots": {"formula", "network", "robust", "eda"},
     "cli": {"formula", "network", "robust", "eda", "problems", "screening", "estimator", "plots"},
 }

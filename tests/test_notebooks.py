@@ -16,7 +16,8 @@ def count_figures(notebook):
 
 
 @pytest.mark.parametrize(
-    "name", ["robust_selection", "building_blocks", "feature_selection", "table_to_formula"]
+    "name",
+    ["robust_selection", "building_blocks", "feature_selection", "table_to_formula", "mix_design"],
 )
 def test_a_notebook_runs_cleanly_and_was_saved_with_its_figures(name, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)  # the kernel then draws into the notebook

@@ -49,12 +49,9 @@ def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> "pd.DataF
 
 def _variances(network: GMDHNetwork, used: Floats, noise: Noise) -> Floats:
     """All rows get the same draws, so a row's result does not depend on the others."""
-    from scipy.stats import qmc
-
     if not network.used_inputs:
         return np.zeros(len(used))
-    normal = qmc.MultivariateNormalQMC(np.zeros(len(noise.errors)), rng=0)
-    scores = noise.correlated(normal.random(N_DRAWS).T[:, :, None])
+    scores = noise.even_scores(N_DRAWS)
     errors = [noise.errors[j] for j in network.used_inputs]
 
     def chunks() -> Iterator[Floats]:

@@ -111,6 +111,14 @@ class Noise:
             scores = rng.standard_normal(shape)
         return perturb(columns, self.errors, self.correlated(scores))
 
+    def even_scores(self, count: int) -> Floats:
+        """Scores (columns, count, 1) for `perturb`, from a Sobol sequence. All rows share them."""
+        from scipy.stats import qmc
+
+        sobol = qmc.MultivariateNormalQMC(np.zeros(len(self.errors)), rng=0)
+        scores = sobol.random(1 << (count - 1).bit_length())[:count]  # it is drawn in powers of 2
+        return self.correlated(scores.T[:, :, None])
+
     def correlated(self, scores: Floats) -> Floats:
         """Independent normal scores (columns, tables, rows), given the columns' correlation."""
         return scores if self.mixing is None else np.einsum("jk,ktn->jtn", self.mixing, scores)
