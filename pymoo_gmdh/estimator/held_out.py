@@ -10,11 +10,11 @@ from scipy import stats
 from ..arrays import Bools, Floats, Ints
 from ..formula.dataset import Dataset
 from .choice import CLOSE
+from .rivals import MEAN, RECOMMENDED, RIDGE, SHORT
 
 if TYPE_CHECKING:
     import pandas as pd
 
-RECOMMENDED, SHORT, RIDGE, MEAN = OWN_NAMES = "recommended", "short", "ridge", "mean"
 TITLES = {RIDGE: "ridge regression", MEAN: "the mean"}
 CONFIDENCE = 0.95  # with which a model must beat the mean, to be said to predict anything
 PLAIN = 0.5  # or else have less than this share of its RMSE, as a few groups prove little

@@ -66,6 +66,11 @@ class Job:
         numbers = self.row_numbers[rows]
         return replace(self, table=table, row_numbers=numbers, validation=validation, splits=splits)
 
+    def with_detected_validation(self) -> "Job":
+        if (found := self.validation.detected(self.table)) is self.validation:
+            return self
+        return replace(self, validation=found).on(np.arange(len(self.table)))
+
     def on_distinct_rows(self) -> "Job":
         """The job without rows of no weight, and with each repeated row once, weighing as all do.
 

@@ -18,9 +18,10 @@ from ..robust.uncertainty import Noise
 from .budget import Monitor
 from .design import design
 from .gross_errors import screened
-from .held_out import MEAN, RECOMMENDED, RIDGE, SHORT, HeldOut
+from .held_out import HeldOut
 from .job import LEAST_ROWS, Job
 from .progress import Progress
+from .rivals import MEAN, RECOMMENDED, RIDGE, SHORT
 from .trust import Unseen
 
 LEAST_TABLE = 13  # rows, so that each fold leaves enough to design on

@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_array, check_random_state, check_scalar, column_or_1d
+from sklearn.utils import check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Bools, Data, Floats
 from ..errors import InputError
-from ..formula.dataset import Dataset
 from ..network import GMDHNetwork
 from ..parallel import Cluster
 from ..robust import sensitivity
@@ -22,9 +21,8 @@ from ..robust.uncertainty import Noise
 from .budget import Monitor
 from .design import design
 from .gross_errors import outlier_table, screened
-from .held_out import OWN_NAMES
-from .intake import label_columns, require_aligned, without
-from .job import LEAST_ROWS, LOSSES, N_FOLDS, Job
+from .intake import checked_table, label_columns, require_aligned, without
+from .job import LOSSES, N_FOLDS, Job
 from .outer import hold_out, outer_splits
 from .progress import Progress
 from .rivals import parse_rivals
@@ -205,29 +203,34 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         if not reset:
             check_is_fitted(self, "networks_")
         if hasattr(X, "columns"):
-            X = validate_data(self, X, reset=reset, skip_check_array=True)
-            return X if reset else without(X, self._labels)
+            return validate_data(self, without(X, self._labels), reset=reset, skip_check_array=True)
         return validate_data(self, X, reset=reset, ensure_all_finite=False)
 
     def _job(self, X: Data, y: Data, sample_weight: Data, groups: Data, time: Data) -> Job:
-        X = self._inputs(X, reset=True)
-        splitter = None if isinstance(self.cv, Integral | None) else self.cv
-        is_stated = any(given is not None for given in (groups, time, splitter))
+        self._check_options()
         if self.independent_rows and (groups is not None or time is not None):
-            raise InputError(
-                "independent_rows=True contradicts groups and time: drop one or the other"
-            )
-        self._labels = label_columns(X, codes_too=not is_stated and not self.independent_rows)
-        if self._labels and not is_stated and not self.independent_rows:
+            raise InputError("independent_rows=True contradicts groups and time: drop one of them")
+        splitter = None if isinstance(self.cv, Integral | None) else self.cv
+        is_open = not self.independent_rows and all(v is None for v in (groups, time, splitter))
+        self._labels = label_columns(X, codes_too=is_open)
+        if is_open and self._labels:
             groups = X[self._labels[0]]
-        X = without(X, self._labels)
-        if y is None:
-            raise ValueError("GMDHRegressor requires y to be passed, but the target y is None")
-        if not hasattr(y, "to_numpy"):  # a Series or a frame keeps its name
-            y = column_or_1d(check_array(y, ensure_2d=False, ensure_all_finite=False), warn=True)
-        table = Dataset.of(X, y, sample_weight)
-        table.require_rows(LEAST_ROWS, "designing a network")
-        table.require_moderate_sizes()
+        table = checked_table(self._inputs(X, reset=True), y, sample_weight)
+        job = Job(
+            table,
+            row_numbers=np.arange(len(table)),
+            validation=Validation.stated(table, splitter, groups, time),
+            splits=[],
+            n_folds=int(self.cv) if isinstance(self.cv, Integral) else N_FOLDS,
+            seed=int(check_random_state(self.random_state).randint(2**31)),
+            rivals=parse_rivals(self.compare, table.columns),
+            **{name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)},
+        ).on_distinct_rows()
+        if Noise.of(self.noise, table.columns).exact:
+            job = replace(job, noise=None)
+        return job if self.independent_rows else job.with_detected_validation()
+
+    def _check_options(self) -> None:
         check_scalar(self.effort, "effort", Real, min_val=0, include_boundaries="neither")
         if self.loss not in LOSSES:
             raise InputError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}")
@@ -242,24 +245,3 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
             )
         if self.checkpoint is not None and not isinstance(self.random_state, Integral):
             raise ValueError("checkpoint needs a whole number as random_state, to resume with")
-        seed = int(check_random_state(self.random_state).randint(2**31))
-        rivals = parse_rivals(self.compare, table.columns)
-        if taken := set(rivals) & set(OWN_NAMES):
-            raise InputError(f"a formula to compare needs another name than {taken.pop()!r}")
-        job = Job(
-            table,
-            row_numbers=np.arange(len(table)),
-            validation=Validation.stated(table, splitter, groups, time),
-            splits=[],
-            n_folds=int(self.cv) if isinstance(self.cv, Integral) else N_FOLDS,
-            seed=seed,
-            rivals=rivals,
-            **{name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)},
-        ).on_distinct_rows()
-        if Noise.of(self.noise, table.columns).exact:
-            job = replace(job, noise=None)
-        if self.independent_rows:
-            return job
-        return replace(job, validation=job.validation.detected(job.table)).on(
-            np.arange(len(job.table))
-        )

@@ -19,6 +19,7 @@ from ..formula.dataset import Columns, Dataset
 from ..formula.expression import Expression, apply, evaluate, variables
 from ..formula.formula import variable
 
+RECOMMENDED, SHORT, RIDGE, MEAN = OWN_NAMES = "recommended", "short", "ridge", "mean"
 LONGEST = 500  # characters
 MOST_ROWS = 5000  # that constants are fitted to
 N_STARTS = 12
@@ -100,6 +101,8 @@ def parse_rivals(compare: Any, columns: Columns) -> dict[str, Rival]:
     if not isinstance(compare, Mapping):
         texts = [compare] if isinstance(compare, str) or not np.iterable(compare) else compare
         compare = {} if compare is None else {text: text for text in texts}
+    if taken := set(compare) & set(OWN_NAMES):
+        raise InputError(f"a formula to compare needs another name than {taken.pop()!r}")
     return {str(name): Rival.parse(text, columns) for name, text in compare.items()}
 
 

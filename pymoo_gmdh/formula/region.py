@@ -16,13 +16,8 @@ MOST_ROWS = 1500  # from which the shapes are taken; their sizes are from all ro
 BATCH = 2048  # rows that are measured together, so that their distances stay in cache
 USUAL_SHARE = 0.8  # the edge lies well past most rows, and an optimiser would head straight for it
 MOST_AXES = 20  # further inputs are judged by their ranges alone
-TIED, MOST_TIED = (
-    0.8,
-    6,
-)  # an R² of 0.8 is a variance inflation of 5, the usual sign of collinearity
-LEVERAGE = (
-    15.0  # at the edge, errors' variance is more by this × coefficients ÷ rows (from real tables)
-)
+TIED, MOST_TIED = 0.8, 6  # an R² of 0.8 inflates variance 5-fold, the usual sign of collinearity
+LEVERAGE = 15.0  # errors' variance at the edge of real tables is more by this × coefficients ÷ rows
 SKEWED = 1.0  # an input of more skewness is put on a log scale, if that halves it
 FAR, NEAR_ORIGIN = 1e6, 1e-6  # inputs are held within so many ranges, and off a log scale's origin
 

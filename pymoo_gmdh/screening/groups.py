@@ -18,9 +18,8 @@ LEAST_ROWS, LEAST_GROUPS = 20, 4
 LARGEST = 0.4  # share of the rows in one group: with more, too few are left to train on
 LEAST_LIFT = 4.5  # two columns that follow one four-level factor stay below this
 JOINING_LIFT = 1.5  # by which each further column must multiply it
-DETERMINED = (
-    0.6  # the chance that one of the columns agrees if the others do. Correlation gives less
-)
+DETERMINED = 0.6  # the chance that a column agrees if the others do. Correlation gives less
+NESTED_GROUPS = 12  # from which it is enough that a column is fixed in each, as a diet in a chick
 CHANCE = 1e-3  # of so many repeated rows, below which they are no coincidence
 MANY_LEVELS = 8  # of a text column; and one lone input needs twice as many
 MOST_LEVELS = 0.8  # for each row: a label with more is an identifier
@@ -87,9 +86,9 @@ class _Agreement:
                 break
             chosen, lift = best, self._lift(best)
             options = [[*chosen, j] for j in tied[:MOST_COLUMNS] if j not in chosen]
-        if lift < LEAST_LIFT:
-            return []
-        return chosen if self._determination(chosen).max() >= DETERMINED else []
+        determined = self._determination(chosen).max() if chosen else 0.0
+        is_nested = determined == 1 and len(self._counts(chosen)) >= NESTED_GROUPS
+        return chosen if is_nested or (lift >= LEAST_LIFT and determined >= DETERMINED) else []
 
     def repeated(self) -> list[int]:
         """All columns, if more rows are equal in them than chance or a design would explain."""

@@ -68,6 +68,12 @@ def test_a_new_shape_is_told_from_the_factors_that_are_crossed_with_it():
     assert len(set(labels)) >= 10  # two that are much alike may be taken for one
 
 
+def test_a_subjects_number_shows_by_the_treatment_that_it_fixes():
+    subject, day = np.divmod(np.arange(120), 6)
+    X = np.column_stack([day, subject, subject % 2])
+    np.testing.assert_array_equal(detected(X, np.sin(np.arange(120))).labels, subject)
+
+
 def test_a_table_sorted_by_a_clock_is_a_series_only_if_it_wanders():
     for rng in rngs(5):
         X = pd.DataFrame({"year": np.arange(1800, 2000), "price": rng.random(200)})
@@ -109,7 +115,7 @@ def test_a_numbered_site_is_a_label_and_no_input():
     model = quick(effort=0.01).fit(X, y)
     assert "10 groups by 'site'" in model.validation_.description
     assert "site" not in model.network_.columns.inputs
-    np.testing.assert_array_equal(model.predict(X), model.predict(X.assign(site=99)))
+    np.testing.assert_array_equal(model.predict(X), model.predict(X.drop(columns="site")))
 
 
 @pytest.mark.parametrize("stated", ["cv", "time"])
