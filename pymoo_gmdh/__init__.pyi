@@ -1,6 +1,7 @@
 from .eda import GMDHEDA as GMDHEDA
 from .eda import ClassicGMDHEDA as ClassicGMDHEDA
 from .estimator import GMDHRegressor as GMDHRegressor
+from .forecast import GMDHForecaster as GMDHForecaster
 from .network import GMDHNetwork as GMDHNetwork
 from .robust import GMDHNSGA2 as GMDHNSGA2
 from .robust import GMDHProblem as GMDHProblem

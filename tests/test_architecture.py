@@ -20,8 +20,10 @@ MAY_IMPORT = {
     "robust": {"formula", "network"},
     "estimator": {"formula", "short", "screening", "network", "robust"},
     "surrogate": {"formula", "network", "robust"},
+    "forecast": {"formula", "network"},
     "plots": {"formula", "network", "robust", "eda"},
-    "cli": {"formula", "network", "robust", "eda", "problems", "screening", "estimator", "plots"},
+    "cli": {"formula", "network", "robust", "eda", "problems", "screening", "estimator", "plots"}
+    | {"forecast"},
 }
 
 

@@ -18,6 +18,15 @@ class Header(Struct, forbid_unknown_fields=False):
     format: str
     version: Annotated[int, Meta(ge=1)]
 
+    def check(self, format: str, newest: int) -> None:
+        if self.format != format:
+            raise InputError(f"its format is {self.format!r}, not {format!r}")
+        if self.version > newest:
+            raise InputError(
+                f"it has format version {self.version}, newer than this release reads "
+                f"({newest}); upgrade pymoo-gmdh"
+            )
+
 
 def require(condition: bool, fault: str) -> None:
     if not condition:

@@ -123,18 +123,8 @@ def decode(content: str | bytes) -> tuple[Model, Layout | None]:
     """The model in this JSON, of any format so far. An `InputError` says what is wrong with it."""
     try:
         header = msgspec.json.decode(content, type=Header)
-        _check_header(header)
+        header.check(FORMAT, VERSION)
         kind = format_1.File if header.version == 1 else _File
         return msgspec.json.decode(content, type=kind).opened()  # type: ignore[attr-defined]
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is damaged, or not a model file ({error})") from None
-
-
-def _check_header(header: Header) -> None:
-    if header.format != FORMAT:
-        raise InputError(f"its format is {header.format!r}, not {FORMAT!r}")
-    if header.version > VERSION:
-        raise InputError(
-            f"it has format version {header.version}, newer than this release reads "
-            f"({VERSION}); upgrade pymoo-gmdh"
-        )

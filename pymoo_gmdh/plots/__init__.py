@@ -7,6 +7,7 @@ from .blocks import plot_building_blocks, plot_linkage
 from .convergence import plot_convergence
 from .diagram import plot_network
 from .errors import plot_error_distributions, plot_predictions, plot_residuals
+from .forecasts import plot_forecast
 from .fronts import plot_front, plot_objectives, plot_symbols, plot_variances
 from .inputs import plot_contributions, plot_response
 from .table import front_table
@@ -17,6 +18,7 @@ __all__ = [
     "plot_contributions",
     "plot_convergence",
     "plot_error_distributions",
+    "plot_forecast",
     "plot_front",
     "plot_linkage",
     "plot_network",
