@@ -37,7 +37,12 @@ class Equations:
         return [line for line in self.network.formula().splitlines() if not line.startswith("#")]
 
 
-Block: TypeAlias = Prose | Grid | Equations
+@dataclass(frozen=True)
+class Listing:
+    lines: Sequence[str]
+
+
+Block: TypeAlias = Prose | Grid | Equations | Listing
 
 
 @dataclass(frozen=True)

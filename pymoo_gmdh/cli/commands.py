@@ -25,6 +25,7 @@ POSITIVE = _Range(0, 10**6, min_open=True)
 SEED = click.IntRange(0, 2**32 - 1)
 FORMATS = ("text", "python", "c", "latex", "excel", "json")
 LOSSES = ("auto", "squared", "relative")
+READING = ("sheet", "header", "decimal", "separator", "encoding", "missing", "summary")
 
 
 def _together(*options: Callable) -> Callable:
@@ -63,6 +64,12 @@ search_options = _together(
     ),
     click.option("--jobs", type=int, default=1, metavar="N", help="Threads; -1 for all cores [1]."),
 )
+level_option = click.option(
+    "--level",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    default=0.9,
+    help="The share of measurements that the interval should hold [0.9].",
+)
 model_options = _together(
     click.argument("model", type=PATH),
     click.option(
@@ -82,6 +89,7 @@ def main() -> None:
       pymoo-gmdh fit clay.xlsx --target Su --noise 10%
       pymoo-gmdh predict gmdh-clay new-samples.csv
       pymoo-gmdh export gmdh-clay --format excel
+      pymoo-gmdh forecast sales.csv --target units --horizon 12
     """
 
 
@@ -166,12 +174,7 @@ def demo(out: Path | None, overwrite: bool, **options: Any) -> None:
 @main.command()
 @model_options
 @click.argument("table", type=PATH)
-@click.option(
-    "--level",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    default=0.9,
-    help="The share of measurements that the interval should hold [0.9].",
-)
+@level_option
 @reading_options
 def predict(model: Path, table: Path, pick: str | None, level: float, **options: Any) -> None:
     """Write TABLE as CSV, with a model's predictions.
@@ -210,9 +213,66 @@ def export(model: Path, format: str, pick: str | None, out: Path | None, overwri
     deliver(content, out, overwrite)
 
 
+@main.command()
+@click.argument("table", type=PATH)
+@click.option("--target", metavar="NAME", help="The column to forecast.")
+@click.option(
+    "--horizon",
+    type=click.IntRange(1, 100_000),
+    metavar="H",
+    help="The steps to forecast [one and a half seasons, from 10 to 24].",
+)
+@click.option(
+    "--time", multiple=True, metavar="NAME,...", help="The columns of the date; or none [found]."
+)
+@click.option(
+    "--first", type=click.Choice(["day", "month"]), help="What 01 is in 01/02/2020 [found]."
+)
+@click.option(
+    "--period", type=click.IntRange(1), metavar="N", help="The steps in a season [from the dates]."
+)
+@click.option(
+    "--inputs",
+    multiple=True,
+    metavar="NAME,...",
+    help="Other columns that the formula may use [those with future values].",
+)
+@click.option(
+    "--future", type=PATH, metavar="TABLE", help="Future inputs, and any newer target values."
+)
+@level_option
+@click.option(
+    "--out",
+    type=PATH,
+    metavar="PATH",
+    help="The results' folder [a new gmdh-TABLE]; from a saved forecaster, a file.",
+)
+@click.option("--overwrite", is_flag=True, help="Replace what is there.")
+@reading_options
+def forecast(table: Path, out: Path | None, overwrite: bool, **options: Any) -> None:
+    """Forecast a series with a formula in its earlier values.
+
+    TABLE has a row for each time. The results are forecast.csv, forecast.png, model.json and
+    report.html. In place of TABLE, give that folder to forecast again from the saved formula.
+    """
+    from .folder import FORECAST_RESULTS, results_folder
+    from .forecasting import Request, forecast_saved, forecast_table
+    from .output import deliver
+
+    reading = {name: options.pop(name) for name in READING}
+    is_saved = table.is_dir() or table.suffix == ".json"
+    if options["future"]:  # a sheet and its lines are TABLE's, if that is a table
+        own = {"sheet": None, "header": None, "summary": ()}
+        options["future"] = _read(options["future"], reading | ({} if is_saved else own))
+    if is_saved:
+        deliver(forecast_saved(table, Request(**options)), out, overwrite)
+        return
+    with results_folder(out, table, overwrite, FORECAST_RESULTS) as folder:
+        click.echo(forecast_table(_read(table, reading), table.name, Request(**options), folder))
+
+
 def _read(path: Path, options: dict[str, Any]) -> "Table":
     """Read a table, taking the options for that out of `options`."""
     from .tables import read_table
 
-    names = ("sheet", "header", "decimal", "separator", "encoding", "missing", "summary")
-    return read_table(path, **{name: options.pop(name) for name in names})
+    return read_table(path, **{name: options.pop(name) for name in READING})

@@ -1,11 +1,13 @@
 """Talking to the user: results on standard output, notes and one-line errors on standard error."""
 
 import io
+import platform
 import re
 import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.metadata import version
 from typing import Any
 
 import click
@@ -15,6 +17,7 @@ from ..errors import InputError
 SHOWN_CHARACTERS = 500  # of each end of a note that lists very many lines
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 COMMAND_LINE = "pymoo_gmdh.command_line"  # the key of the arguments, as typed, in `Context.meta`
+PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  # results rest on
 
 
 def tell(*notes: str) -> None:
@@ -29,6 +32,16 @@ def command_line(*arguments: str) -> str:
     """A command of ours, quoted for this platform's shell."""
     words = ["pymoo-gmdh", *map(click.format_filename, arguments)]
     return " ".join(map(_quote_for_windows if sys.platform == "win32" else shlex.quote, words))
+
+
+def run_settings(**own: str) -> dict[str, str]:
+    """What is needed to repeat the run."""
+    return {
+        "command": command_line(*click.get_current_context().meta[COMMAND_LINE]),
+        **own,
+        "Python": platform.python_version(),
+        **{package: version(package) for package in PACKAGES},
+    }
 
 
 def _quote_for_windows(word: str) -> str:

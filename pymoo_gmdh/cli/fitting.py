@@ -1,13 +1,11 @@
 """The work of `fit` and `demo`: from a table to a folder of results."""
 
-import platform
 import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +17,7 @@ from ..estimator.outer import CannotHoldOut
 from ..files import write_atomically
 from ..parallel import Cluster
 from ..problems.clay import synthetic_clay
-from .console import COMMAND_LINE, INTERRUPTED, command_line, tell
+from .console import INTERRUPTED, command_line, run_settings, tell
 from .findings import describe
 from .folder import REPORT, RESULTS, ResultsFolder, make_writable
 from .noise import describe_noise, parse_noise
@@ -31,7 +29,6 @@ from .tables.messages import counted, listed, quoted
 from .tables.names import SHOWN_NAMES
 
 DEMO_TABLE = "synthetic-clay.csv"
-PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  # results rest on
 ADDRESS = re.compile(r"((tcp|tls|wss?|ucx)://)?[^/]+:\d{1,5}")  # Dask hangs on a malformed one
 
 
@@ -69,7 +66,7 @@ def fit_demo(folder: ResultsFolder, **options: Any) -> None:
 
 
 def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder) -> None:
-    named, excluded = _split(request.inputs, table), _split(request.exclude, table)
+    named, excluded = table.split(request.inputs), table.split(request.exclude)
     if sum(map(bool, (request.group, request.time, request.independent_rows))) > 1:
         raise InputError("--group, --time and --independent-rows each decide the splits: give one.")
     data = training_data(
@@ -97,7 +94,7 @@ def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder
     _attach_units(regressor, table)
     caveats += _gross_errors(regressor, table, data)
 
-    settings = _settings(request)
+    settings = run_settings(seed=str(request.seed))
     save_models(regressor, settings, folder.draft)
     if regressor.held_out_:
         save_held_out(regressor.held_out_, table.lines[data.y.index], folder.draft)
@@ -108,11 +105,6 @@ def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder
     click.echo(f"\n{summary}\n\n{_next_steps(saved, request)}")
     if watch.stopped:
         sys.exit(INTERRUPTED)
-
-
-def _split(lists: Sequence[str], table: Table) -> list[str]:
-    """The names in an option, parted at commas unless the whole is one column's name."""
-    return [name for text in lists for name in ([text] if text in table.names else text.split(","))]
 
 
 def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor:
@@ -208,16 +200,6 @@ def _attach_units(regressor: GMDHRegressor, table: Table) -> None:
     units = {column.name: column.unit for column in used if column.unit}
     regressor.networks_ = [replace(network, units=units) for network in regressor.networks_]
     regressor.network_ = regressor.networks_[regressor.selected_]
-
-
-def _settings(request: Request) -> dict[str, str]:
-    """What is needed to repeat the run."""
-    return {
-        "command": command_line(*click.get_current_context().meta[COMMAND_LINE]),
-        "seed": str(request.seed),
-        "Python": platform.python_version(),
-        **{package: version(package) for package in PACKAGES},
-    }
 
 
 def _save_report(

@@ -17,6 +17,8 @@ from .output import unused_path
 MODEL, FRONT, FRONT_TABLE = "model.json", "front.json", "front.csv"
 HELD_OUT, REPORT = "held-out.csv", "report.html"
 RESULTS = MODEL, FRONT, FRONT_TABLE, HELD_OUT, REPORT
+FORECAST_PLOT, FORECAST = "forecast.png", "forecast.csv"
+FORECAST_RESULTS = MODEL, FORECAST_PLOT, FORECAST, REPORT
 EXPORTED = re.compile(r"model(-\d\d?)?\.xlsx")  # what `export` saves beside a model
 SPARE = Path("gmdh-unfinished")  # for models that can't take their place in the folder
 
@@ -30,6 +32,7 @@ class ResultsFolder:
 
     path: Path
     table: Path  # may lie among the results, and is not one of them
+    names: tuple[str, ...] = RESULTS  # of the files that this run writes
 
     @property
     def draft(self) -> Path:
@@ -37,11 +40,14 @@ class ResultsFolder:
 
     def earlier(self) -> list[Path]:
         """The files of an earlier run, and the workbooks that were exported from its model."""
-        has_model = (self.path / MODEL).exists()
+        has_model, names = (self.path / MODEL).exists(), set(self.names)
+        for kind in RESULTS, FORECAST_RESULTS:  # the first two files show which command ran
+            if all((self.path / name).exists() for name in kind[:2]):
+                names.update(kind)
         return [
             file
             for file in sorted(self.path.iterdir())
-            if file.name in RESULTS or (has_model and EXPORTED.fullmatch(file.name))
+            if file.name in names or (has_model and EXPORTED.fullmatch(file.name))
             if file.resolve() != self.table.resolve()
         ]
 
@@ -68,15 +74,17 @@ class ResultsFolder:
 
 
 @contextmanager
-def results_folder(out: Path | None, table: Path, overwrite: bool) -> Iterator[ResultsFolder]:
+def results_folder(
+    out: Path | None, table: Path, overwrite: bool, names: tuple[str, ...] = RESULTS
+) -> Iterator[ResultsFolder]:
     """Hold `out`, or a new folder named after the table. A new one that stays empty is removed."""
     default = Path("gmdh-" + re.sub(r"\W+", "-", table.stem).strip("-"))
-    folder = ResultsFolder(out or (default if overwrite else unused_path(default)), table)
+    folder = ResultsFolder(out or (default if overwrite else unused_path(default)), table, names)
     is_new = not folder.path.exists()
     make_writable(folder.path, "--out")
     try:
         with _held(folder.path):
-            if table.name in RESULTS and table.resolve().parent == folder.path.resolve():
+            if table.name in names and table.resolve().parent == folder.path.resolve():
                 raise InputError(f"The results would replace {table}: give another --out.")
             if not overwrite and folder.earlier():
                 raise InputError(

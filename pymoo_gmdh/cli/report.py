@@ -1,16 +1,10 @@
 """The report of a fit: one HTML page that needs no other file."""
 
-import base64
 import copy
-import io
-import warnings
 from collections.abc import Callable, Mapping, Sequence
-from importlib.resources import files
 from string import ascii_lowercase
 from typing import Any
 
-import jinja2
-import matplotlib
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -18,13 +12,13 @@ from matplotlib.figure import Figure
 
 from .. import plots
 from ..estimator import GMDHRegressor
-from ..formula.export import mathml
 from ..network import GMDHNetwork
 from ..plots import style
 from ..plots.errors import MOST_POINTS, SQUARE
 from ..robust.sensitivity import contributions
-from .blocks import Grid, Prose, number
+from .blocks import Grid, number
 from .findings import describe, is_noisy, marked_rows
+from .pages import data_url, drawing, template
 
 TEMPLATE = "report.html.jinja"
 SAMPLE_ROWS = MOST_POINTS  # of a larger table, on which the pictures and the shares are worked out
@@ -41,8 +35,6 @@ OBJECTIVES = {
 MOST_CURVES, CURVES_ACROSS = 18, 3
 CURVE_SIZE = 3.0, 2.7  # inches
 CURVE_GAPS = {"hspace": 0.15}  # so that a name is nearer to its own curve than to the one below
-# Text stays text, so the browser's fonts supply any script; fixed ids make the page repeatable.
-SVG: dict[Any, str] = {"svg.fonttype": "none", "svg.hashsalt": "report"}
 
 
 def render_report(
@@ -67,12 +59,11 @@ def render_report(
     X, y = X.iloc[rows], y.iloc[rows]
     shares = contributions(network, X, noise).iloc[list(network.used_inputs)]
     shares = shares.sort_values("effect", ascending=False, kind="stable")
-    with matplotlib.rc_context(SVG), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+    with drawing():
         figures = _model_figures(network, X, noise, shares) | _fit_figures(regressor, X, y, noise)
-        pictures = {name: _data_url(figure) for name, figure in figures.items()}
+        pictures = {name: data_url(figure) for name, figure in figures.items()}
 
-    return _template().render(
+    return template(TEMPLATE).render(
         title=title,
         settings=settings,
         notes=notes,
@@ -89,16 +80,6 @@ def render_report(
         n_drawn=len(rows),
         most_curves=MOST_CURVES,
     )
-
-
-def _template() -> jinja2.Template:
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters["mathml"] = mathml.render
-    environment.tests["prose"] = lambda block: isinstance(block, Prose)
-    environment.tests["grid"] = lambda block: isinstance(block, Grid)
-    return environment.from_string(files(__package__).joinpath(TEMPLATE).read_text("utf-8"))
 
 
 def _shares(network: GMDHNetwork, shares: pd.DataFrame) -> Grid:
@@ -203,9 +184,3 @@ def _responses(network: GMDHNetwork, X: pd.DataFrame, columns: list[str], noise:
 def _draw(size: tuple[float, float], plot: Callable[..., Axes], *args: Any, **options: Any) -> Axes:
     """On a figure that pyplot does not know of."""
     return plot(*args, **options, ax=Figure(size, layout="constrained").subplots())
-
-
-def _data_url(figure: Figure) -> str:
-    image = io.BytesIO()
-    figure.savefig(image, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(image.getvalue()).decode()

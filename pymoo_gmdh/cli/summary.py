@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterable
 
-from .blocks import Block, Equations, Grid, Section
+from .blocks import Block, Equations, Grid, Listing, Section
 
 WIDTH = 100
 INDENT = "  "
@@ -18,7 +18,7 @@ def summarise(sections: Iterable[Section]) -> str:
 
 def _text(block: Block) -> str:
     match block:
-        case Equations():
+        case Equations() | Listing():
             return "\n".join(INDENT + line for line in block.lines)
         case Grid():
             return _aligned(block)

@@ -144,6 +144,12 @@ def input_matrix(table: Table, names: Sequence[str]) -> tuple[np.ndarray, list[s
     return np.reshape(values, (len(names), table.shape[0])).T, notes
 
 
+def measured_columns(table: Table) -> list[Column]:
+    """Those that look like measurements."""
+    every_row = np.ones(table.shape[0], bool)
+    return [column for column in table.columns if not _why_not_measured(column, every_row)]
+
+
 def _numeric(column: Column) -> Column:
     if column.doubt:
         raise InputError(column.doubt)

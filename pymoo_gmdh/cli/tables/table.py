@@ -45,6 +45,10 @@ class Table:
         """Find a column, forgiving case and spacing. The error gives the nearest names."""
         return self.columns[find_name(name, self.names, "column", self._grid.source.advice)]
 
+    def split(self, lists: Sequence[str]) -> list[str]:
+        """The names in an option, parted at commas unless the whole is one column's name."""
+        return [n for text in lists for n in ([text] if text in self.names else text.split(","))]
+
     def rows(self) -> Iterator[list[str]]:
         """Each data row's cells as the file has them, in the order of `names`."""
         padding = [""] * len(self._grid.values)
