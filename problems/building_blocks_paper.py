@@ -20,7 +20,6 @@ from pymoo.core.population import Population
 from pymoo_gmdh import GMDHEDA, ClassicGMDHEDA
 from pymoo_gmdh.problems import DeJongF2, DeJongF3, DeJongF4, OneMax, Shuffled
 
-FIRST_SEED = 1000
 FUNCTIONS = {  # the problem for a seed, the paper's generations, and the paper's mean
     "OneMax": (lambda seed: OneMax(100), 500, 84.66),
     "F2": (lambda seed: DeJongF2(), 300, 1.9e-5),
@@ -87,9 +86,8 @@ def final_value(name, function, seed):
     make, generations, _ = FUNCTIONS[function]
     problem = make(seed)
     noisy = function == "F4"
-    best = search(name, problem, 100, generations, -np.inf if noisy else problem.optimum, seed).opt[
-        0
-    ]
+    target = -np.inf if noisy else problem.optimum
+    best = search(name, problem, 100, generations, target, seed).opt[0]
     value = -best.f if function == "OneMax" else best.f
     return value, problem.noise_free(best.X) if noisy else value
 
@@ -138,13 +136,14 @@ def main():
     )
     parser.add_argument("study", choices=["table4", "figure6"])
     parser.add_argument("--runs", type=int)
+    parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--algorithms", nargs="+", choices=ALGORITHMS, default=list(ALGORITHMS))
     parser.add_argument("--functions", nargs="+", choices=FUNCTIONS, default=list(FUNCTIONS))
     parser.add_argument("--plot", help="where to save Figure 6")
     args = parser.parse_args()
     study, runs = (table4, 40) if args.study == "table4" else (figure6, 10)
-    study(args, range(FIRST_SEED, FIRST_SEED + (args.runs or runs)), Parallel(args.jobs))
+    study(args, range(args.first_seed, args.first_seed + (args.runs or runs)), Parallel(args.jobs))
 
 
 if __name__ == "__main__":
