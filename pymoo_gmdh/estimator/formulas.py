@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import permutations
+from typing import cast
 
 import numpy as np
 
@@ -27,8 +28,10 @@ LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no
 
 # The relative loss must raise a row's log likelihood by LEAST_GAIN, and by RMSE_PRICE more for
 # each factor e by which it raises the cross-validated RMSE: most users judge a model by its RMSE.
-# A DECISIVE gain needs no more, as the squared loss then only learns the largest few rows.
-LEAST_GAIN, RMSE_PRICE, DECISIVE = 0.1, 6.0, 0.7
+LEAST_GAIN, RMSE_PRICE = 0.1, 6.0
+# A clear gain is enough if the rows follow a law to within this share. The squared loss then owes
+# any lead to having learnt the largest few rows.
+CLEAR_GAIN, LAWFUL = 0.7, 0.35
 N_PARTS = 10  # of the rows, each predicted from the others for that comparison
 
 
@@ -110,22 +113,22 @@ def _likelier(growths: dict[str, Growth], rows: Dataset) -> str:
         return next(iter(growths))
     for growth, other in permutations(growths.values()):
         growth.adopt(grown.terms for grown in other.front())
-    likelihoods, log_rmses, rounding = {}, {}, EXACT * rows.mean_square(rows.y)
-    for name, growth in growths.items():
-        weighting = _weighting(name, growth, rows)
-        fit = ShortFit.of(weighting.pilot.terms, weighting(rows), growth.table.units)
-        predicted = _cross_validated(fit, weighting(rows))
-        likelihoods[name] = weighting.loss.log_likelihood(rows, predicted)
-        log_rmses[name] = np.log(rows.mean_square(predicted - rows.y) + rounding) / 2
-    price = LEAST_GAIN + RMSE_PRICE * max(log_rmses["relative"] - log_rmses["squared"], 0)
-    return (
-        "relative"
-        if likelihoods["relative"] > likelihoods["squared"] + min(price, DECISIVE)
-        else "squared"
+    squared, relative = (_weighting(name, growths[name], rows) for name in ("squared", "relative"))
+    plain, scaled = (_cross_validated(each.pilot, each(rows)) for each in (squared, relative))
+    gain = relative.loss.log_likelihood(rows, scaled) - squared.loss.log_likelihood(rows, plain)
+    ours, theirs = (rows.mean_square(each - rows.y) for each in (scaled, plain))
+    rounding = EXACT * rows.mean_square(rows.y)
+    cost = max(np.log((ours + rounding) / (theirs + rounding)) / 2, 0)
+    scatter = (
+        np.sqrt(relative(rows).mean_square(scaled - rows.y))
+        / cast(RelativeLoss, relative.loss).typical
     )
+    is_better = gain > LEAST_GAIN + RMSE_PRICE * cost or (gain > CLEAR_GAIN and scatter < LAWFUL)
+    return "relative" if is_better else "squared"
 
 
-def _cross_validated(fit: ShortFit, rows: Dataset) -> Floats:
+def _cross_validated(start: ShortFit, rows: Dataset) -> Floats:
+    fit = ShortFit.of(start.terms, rows, start.units)
     part = np.arange(len(rows)) % N_PARTS
     shifts = fit.shifts(rows, [np.flatnonzero(part == k) for k in range(N_PARTS)])
     return fit.predict(rows.X) + shifts[part, np.arange(len(rows))]

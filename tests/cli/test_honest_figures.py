@@ -9,6 +9,7 @@ import pytest
 from benchmarks import row_cases
 
 pytestmark = pytest.mark.usefixtures("workspace", "blank_report")
+DATES = pd.date_range("2020", periods=120).strftime("%d/%m/%Y")
 
 
 def said(result):
@@ -46,7 +47,7 @@ def test_a_mistyped_line_is_named_and_every_prediction_is_saved(run, sites):
         (lambda t: t.drop(columns="borehole"), "", "groups that have equal 'a', 'b', 'c'"),
         (lambda t: t, "--independent-rows", "taken as independent"),
         (lambda t: t.assign(day=np.arange(120) % 17), "--time day", "ordered by 'day'"),
-        (lambda t: t.assign(on=pd.date_range("2020", periods=120)), "--time on", "ordered by 'on'"),
+        (lambda t: t.assign(on=DATES), "--time on", "ordered by 'on'"),
         (lambda t: t.assign(Su=t.Su.mask(t.index == 3, 400)), "--keep-outliers", "to 400"),
     ],
     ids=["merged cells", "numbered", "no label", "independent", "numbers", "dates", "kept"],
@@ -56,6 +57,11 @@ def test_the_validation_is_said_and_can_be_overruled(run, sites, change, options
     assert expected in said(
         run(f"fit sites.csv --target Su --effort 0.01 --no-intervals {options}")
     )
+
+
+def test_dates_whose_order_is_doubtful_are_refused(run, sites):
+    sites.assign(on=["01/02/2020", "02/01/2020"] * 60).to_csv("sites.csv", index=False)
+    assert "day or the month first" in run("fit sites.csv --target Su --time on", 1).stderr
 
 
 def test_pure_noise_gets_the_mean_and_a_plain_verdict(run):

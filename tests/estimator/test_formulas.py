@@ -58,6 +58,16 @@ def test_a_target_that_spans_decades_is_right_on_every_row(law, n_inputs, draw, 
     np.testing.assert_allclose(model.predict(X), law(*X.to_numpy().T), rtol=tolerance)
 
 
+@pytest.mark.parametrize("seed", [0, 2])
+def test_much_scatter_in_proportion_does_not_hide_a_power_law(seed):
+    rng = np.random.default_rng(seed)
+    X = rng.lognormal(0, 0.3, (150, 3))
+    y = X[:, 0] ** 2 / X[:, 1] ** 3 * rng.lognormal(0, 0.2, 150)
+    model = GMDHRegressor(max_symbols=16, random_state=0).fit(X, y).network_
+    assert model.used_inputs == (0, 1)
+    assert model.n_symbols <= 5
+
+
 def test_the_loss_follows_the_scatter_unless_it_is_forced():
     def law(a, b):
         return a**2 * b

@@ -12,7 +12,6 @@ import numpy as np
 from ...errors import InputError
 from .columns import Column
 from .messages import quoted
-from .selection import DATE_NAME, LEAST_DATE
 from .table import Table
 
 # The fields of a date, in each order that is tried: year, month, day, quarter and week.
@@ -30,6 +29,11 @@ TIME_NAME = re.compile(r"(.*[\W_])?(t|time|year|quarter|month|week|day|period|st
 # Names of columns that hold one field each, in the order in which they are joined.
 PARTS = ["year|yr", "month|mon|quarter|qtr|week", "day"]
 CLOCK_NAME = re.compile("hour|hr|time", re.I)
+# A date that is stored as a number, as in 45300 or 20240105. "Datum" is English too.
+DATE_NAME = re.compile(
+    r"((.*[\W_])?(date|fecha|datetime|timestamp)|datum)([\W_].*)?", re.IGNORECASE
+)
+LEAST_DATE = 10_000  # the year 1927, as a spreadsheet counts days
 SPREADSHEET_EPOCH, LAST_SERIAL = np.datetime64("1899-12-30", "s"), 80_000  # to the year 2119
 YEARS_AHEAD = 15  # a year of two digits is the latest that is no further off
 
@@ -40,6 +44,7 @@ class TimeColumns:
 
     table: Table
     columns: Sequence[Column]
+    other_advice: str = ", or give --time none to take the rows as they come"
 
     @classmethod
     def named(cls, table: Table, names: Sequence[str]) -> "TimeColumns":
@@ -84,7 +89,7 @@ class TimeColumns:
     def read(self, check: Callable[[np.ndarray], object], first: str | None = None) -> np.ndarray:
         """The one reading that passes `check`: datetime64[s] or floats. `first` is day or month."""
         passed, faults = [], []  # of these, that of the most even reading is told
-        for dates in self._readings(first):
+        for dates in self.readings(first):
             try:
                 check(dates)
             except InputError as fault:
@@ -101,7 +106,8 @@ class TimeColumns:
                 )
         return passed[0]
 
-    def _readings(self, first: str | None) -> Iterator[np.ndarray]:
+    def readings(self, first: str | None = None) -> Iterator[np.ndarray]:
+        """Each way in which all the cells can be read as times."""
         cells, is_read = _split(self.cells), False
         refused = {"day": MONTH_FIRST, "month": DAY_FIRST}.get(first or "")
         fewest = np.ones(len(cells), bool)
@@ -120,9 +126,22 @@ class TimeColumns:
             fewest = np.isnan(column.values) if column.is_numeric and not others else fewest
             raise InputError(
                 f"In {self.name}, {self.cite(int(fewest.argmax()))} is no date like 2020-01-31, "
-                "31/01/2020, Jan 2020 or 2020Q1, or is unlike the others: correct it, name the "
-                "column of times with --time, or give --time none to take the rows as they come."
+                "31/01/2020, Jan 2020 or 2020Q1, or is unlike the others: correct it, or name "
+                f"the column of times with --time{self.other_advice}."
             )
+
+
+def times_of(table: Table, column: Column) -> np.ndarray:
+    """Numbers in the order of a column's times, which may be uneven. A gap in numbers is NaN."""
+    if column.is_numeric:
+        return column.values
+    first, *others = TimeColumns(table, [column], other_advice="").readings()
+    if any((first.argsort(stable=True) != other.argsort(stable=True)).any() for other in others):
+        raise InputError(
+            f"The dates in {quoted(column.name)} could have the day or the month first, which "
+            "changes their order: write them as 2020-01-31."
+        )
+    return first.astype(float)
 
 
 def _unevenness(dates: np.ndarray) -> float:

@@ -1,12 +1,10 @@
-"""The columns that say where or when each row was measured."""
+"""The columns that say where each row was measured."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from ...errors import InputError
 from .columns import Column
-from .messages import quoted
 
 
 def labels_of(column: Column) -> np.ndarray:
@@ -29,17 +27,3 @@ def label_columns(columns: Sequence[Column]) -> list[Column]:
         if is_whole and is_label(column.name, values, not column.is_numeric):
             levels[column] = len(np.unique(values))
     return sorted(levels, key=levels.__getitem__)
-
-
-def times_of(column: Column) -> np.ndarray:
-    """Numbers that rise with time, and NaN where a cell is blank."""
-    import pandas as pd
-
-    if column.is_numeric:
-        return column.values
-    dates = pd.to_datetime(column.cells.astype(object), format="ISO8601", errors="coerce")
-    if (unread := dates.isna() & column.words).any():
-        raise InputError(
-            f"Column {quoted(column.name)} has {column.cite(unread, 1)}, which is no date."
-        )
-    return np.where(dates.isna(), np.nan, dates.asi8)

@@ -8,7 +8,8 @@ import numpy as np
 
 from ...errors import InputError
 from .columns import Column
-from .labels import label_columns, labels_of, times_of
+from .dates import DATE_NAME, LEAST_DATE, times_of
+from .labels import label_columns, labels_of
 from .messages import counted, listed, quoted
 from .table import Table
 
@@ -25,11 +26,6 @@ COUNTER_NAME = re.compile(
     re.IGNORECASE,
 )
 ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id_.*)|.*[a-z]I[Dd]")
-# A date that is stored as a number, as in 45300 or 20240105. "Datum" is English too.
-DATE_NAME = re.compile(
-    r"((.*[\W_])?(date|fecha|datetime|timestamp)|datum)([\W_].*)?", re.IGNORECASE
-)
-LEAST_DATE = 10_000  # the year 1927, as a spreadsheet counts days
 DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[^\W\d]{3,})\1\d|\d\d?:\d\d")
 
 
@@ -74,7 +70,7 @@ def training_data(
     if labels:
         missing[labels] = (names := labels_of(labels)) == ""
     if clock:
-        missing[clock] = np.isnan(times := times_of(clock))
+        missing[clock] = np.isnan(times := times_of(table, clock))
     if chosen:
         reasons |= dict.fromkeys(others, "not in --inputs")
     else:
