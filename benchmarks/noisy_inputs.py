@@ -33,18 +33,19 @@ def point_d(X, y, seed):
     return select_robust(minimize(problem, GMDHNSGA2(), ("n_gen", 50), seed=seed))
 
 
-def measure(tables, first_seed):
+def measure(tables, first_seed, chosen):
     for table, seed, X, X_test, y, y_test in five_splits(tables, first_seed):
         rng = np.random.default_rng(seed)
         quadratic = make_pipeline(StandardScaler(), PolynomialFeatures(2), ridge())
         ours = partial(GMDHRegressor, independent_rows=True, random_state=seed)
-        models = {
-            "noisy_inputs": ours(0.1, noisy_inputs=True).fit(X, y),
-            "noise stated": ours(0.1).fit(X, y),
-            "no noise": ours().fit(X, y),
-            "quadratic ridge": quadratic.fit(with_noise(X, rng, 20), np.tile(y, 20)),
-            "point D": point_d(X, y, seed),
+        fits = {
+            "noisy_inputs": partial(ours(0.1, noisy_inputs=True).fit, X, y),
+            "noise stated": partial(ours(0.1).fit, X, y),
+            "no noise": partial(ours().fit, X, y),
+            "quadratic ridge": partial(quadratic.fit, with_noise(X, rng, 20), np.tile(y, 20)),
+            "point D": partial(point_d, X, y, seed),
         }
+        models = {name: fits[name]() for name in chosen or fits}
         tests = {
             "noisy": (with_noise(X_test, rng, 20), np.tile(y_test, 20)),
             "clean": (X_test, y_test),
@@ -55,9 +56,11 @@ def measure(tables, first_seed):
 
 
 if __name__ == "__main__":
-    args = table_arguments(__doc__).parse_args()
+    parser = table_arguments(__doc__)
+    parser.add_argument("--models", nargs="+", help="only these columns")
+    args = parser.parse_args()
     with threadpool_limits(1):
-        runs = pd.DataFrame(measure(read_tables(args.tables), args.first_seed))
+        runs = pd.DataFrame(measure(read_tables(args.tables), args.first_seed, args.models))
     medians = runs.groupby(["rows", "table"]).median()
     show(medians)
     comparisons = [("noisy", "noisy_inputs", rival) for rival in ("quadratic ridge", "point D")]
@@ -65,6 +68,8 @@ if __name__ == "__main__":
         (r, m, "no noise") for m in ("noise stated", "noisy_inputs") for r in ("clean", "noisy")
     ]
     for rows, model, rival in comparisons:
+        if not {model, rival} <= set(medians):
+            continue
         ratios = medians.loc[rows, model] / medians.loc[rows, rival]
         print(
             f"{rows} rows, {model} / {rival}: geometric mean {geometric_mean(ratios):.3f}, "

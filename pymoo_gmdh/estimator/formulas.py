@@ -70,12 +70,12 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
 
     for growth in growths.values():
         grow(growth, trial)
-    leader = growths[_likelier(growths, rows)]
+    leader = growths[_likelier(growths, rows, job.noisy_inputs)]
     grow(leader, main)
     if leader.is_precise:  # there is a law to find, and the other loss takes other paths to it
         for other in filter(lambda growth: growth is not leader, growths.values()):
             grow(other, main)
-    name = _likelier(growths, rows)
+    name = _likelier(growths, rows, job.noisy_inputs)
     growths[name].unite()
     grow(growths[name], last)
     budget.done += share
@@ -107,7 +107,7 @@ def _weighting(name: str, growth: Growth, rows: Dataset) -> Weighting:
     return Weighting(loss, pilot)
 
 
-def _likelier(growths: dict[str, Growth], rows: Dataset) -> str:
+def _likelier(growths: dict[str, Growth], rows: Dataset, noisy_inputs: bool) -> str:
     """The loss that suits the rows, once each growth has taken over the other's best formulas."""
     if len(growths) == 1:
         return next(iter(growths))
@@ -123,8 +123,10 @@ def _likelier(growths: dict[str, Growth], rows: Dataset) -> str:
         np.sqrt(relative(rows).mean_square(scaled - rows.y))
         / cast(RelativeLoss, relative.loss).typical
     )
-    is_better = gain > LEAST_GAIN + RMSE_PRICE * cost or (gain > CLEAR_GAIN and scatter < LAWFUL)
-    return "relative" if is_better else "squared"
+    is_lawful = gain > CLEAR_GAIN and scatter < LAWFUL
+    # Noise on the inputs makes any steep table's errors look relative.
+    is_cheap = gain > LEAST_GAIN + RMSE_PRICE * cost and not noisy_inputs
+    return "relative" if is_lawful or is_cheap else "squared"
 
 
 def _cross_validated(start: ShortFit, rows: Dataset) -> Floats:
