@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/pymoo-gmdh demo
 
 test: .venv/installed-test
-	$(BIN)/pytest -n 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist worksteal
 
 lint: .venv/installed-lint
 	$(BIN)/ruff check .
@@ -16,9 +16,9 @@ lint: .venv/installed-lint
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(BIN)/pip install --quiet --no-compile --editable .
 	touch $@
 
 .venv/installed-%: .venv/installed
-	$(BIN)/pip install --quiet --editable ".[$*]"
+	$(BIN)/pip install --quiet --no-compile --editable ".[$*]"
 	touch $@
