@@ -26,7 +26,7 @@ from pymoo.operators.sampling.rnd import BinaryRandomSampling
 from pymoo_gmdh import GMDHEDA
 
 BUDGETS = {"binary": (100, 300, 2000), "mixed": (50, 100, 200), "further": (50, 100, 200)}
-SHORT = 300  # TPE slows as its trials pile up, so it stops here; regret's unit is taken here too
+SHORT = 300  # TPE and batches of 20 stop here, to save time; regret's unit is taken here too
 
 
 class Run:
@@ -129,7 +129,7 @@ SOLVERS = {
     "GA": ga,
     "TPE": tpe,
     "gmdh": gmdh,
-    "gmdh-20": lambda *arguments: gmdh(*arguments, pop_size=20),
+    "gmdh-20": lambda run, budget, seed: gmdh(run, min(budget, SHORT), seed, pop_size=20),
 }
 
 
@@ -192,7 +192,7 @@ def main():
     parser.add_argument("--maxsat", type=Path, help="folder of the three MaxSAT instances")
     parser.add_argument("--solvers", nargs="*", choices=SOLVERS, default=list(SOLVERS))
     parser.add_argument("--label", help="the name to keep the runs under, if not the solver's")
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--plot", help="where to save the curves of mean regret")
     args = parser.parse_args()

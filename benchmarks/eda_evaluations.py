@@ -143,7 +143,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--solvers", nargs="+", choices=SOLVERS, default=["gmdh"])
     parser.add_argument("--problems", nargs="+", choices=PROBLEMS, default=list(PROBLEMS))
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=11)
     parser.add_argument("--budget", type=int, help="evaluations after which a run has failed")
     args = parser.parse_args()

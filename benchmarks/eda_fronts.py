@@ -86,7 +86,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     names = [*eda_problems.FRONTS, *PROBLEMS, "robust"]
     parser.add_argument("--problems", nargs="+", choices=names, default=names)
-    parser.add_argument("--first-seed", type=int, default=1000)
+    parser.add_argument("--first-seed", type=int, default=2000)
     parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
     seeds = range(args.first_seed, args.first_seed + args.runs)

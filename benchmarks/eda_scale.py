@@ -25,7 +25,7 @@ from pymoo_gmdh.problems import (
     Trap,
 )
 
-SEED = 1000
+SEED = 2000
 
 
 def peak_megabytes():

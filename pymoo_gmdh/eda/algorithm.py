@@ -123,7 +123,7 @@ class GMDHEDA(BitStringAlgorithm):
         self.turns.reward(sources[advanced])
         unbiased = np.isin(sources, ["random", "user"]) & ~retested
         with one_blas_thread:
-            self.dense.basin.add(rows, sources, self.leaders, bool(advanced.any()))
+            self.dense.basin.add(rows)
             self.sparse.learner.observe(rows, unbiased, self.random_state)
         if (model := self.sparse.learner.model) and model is not self.model and model.is_exact:
             self.turns.invite("sparse")
@@ -147,7 +147,7 @@ class GMDHEDA(BitStringAlgorithm):
         """Strings from the sources whose turn it is. Random ones make up any that they lack."""
         points: list[np.ndarray] = []
         if self.leaders and count:
-            shares = self.turns.share(count, with_random=self.sparse.learner.has_room)
+            shares = self.turns.share(count, self.sparse.learner.maturity)
             with one_blas_thread:
                 points += self.dense.propose(shares["dense"])
                 points += self.sparse.propose(shares["sparse"], self.leaders)

@@ -14,6 +14,8 @@ from pymoo.termination.default import DefaultSingleObjectiveTermination
 from scipy.spatial.distance import pdist
 
 from pymoo_gmdh import GMDHEDA
+from pymoo_gmdh.eda.dense import search as dense_search
+from pymoo_gmdh.eda.dense.search import DenseSearch
 from pymoo_gmdh.eda.ledger import MAX_TRIES
 from pymoo_gmdh.errors import InputError
 from pymoo_gmdh.problems import OneMax
@@ -55,6 +57,17 @@ def test_strings_that_are_out_together_are_not_twins(pop_size, asks):
     asked = np.vstack([algorithm.ask().get("X") for _ in range(asks)])
     assert pdist(asked, "cityblock").mean() > 8
     assert asked.sum(axis=1).mean() > X.sum(axis=1).mean() + 3
+
+
+def test_the_dense_models_searches_thin_out_in_a_long_run(monkeypatch):
+    """On a large front nearly every string is an advance, so the dense model never stalls."""
+    searches, climb = [], DenseSearch._climb
+    monkeypatch.setattr(DenseSearch, "_climb", lambda *args: searches.append(1) or climb(*args))
+    monkeypatch.setattr(dense_search, "THRIFT", 30)
+    weights = 2.0 ** np.arange(20)
+    problem = Function(20, lambda X: np.outer(np.sin(X @ weights), [1, -1]), n_obj=2)
+    assert run(problem, 300, pop_size=20).algorithm.dense.n_asked > 250
+    assert len(searches) < 80
 
 
 def test_retests_span_batches():

@@ -16,7 +16,7 @@ from pymoo_gmdh.eda.coding import Coding
 from pymoo_gmdh.eda.dense.geometry import Geometry
 from pymoo_gmdh.eda.dense.nearness import nearness
 from pymoo_gmdh.eda.dense.process import Process
-from pymoo_gmdh.eda.dense.promise import log_improvement
+from pymoo_gmdh.eda.dense.promise import least_gains, log_improvement
 from pymoo_gmdh.eda.dense.tuner import Tuner, warp
 
 seeds = st.integers(0, 10_000)
@@ -94,8 +94,7 @@ def test_the_tuner_follows_the_slope_of_the_likelihood():
 def test_the_tuner_learns_which_variable_is_idle():
     X, y, _, _ = sample(2)
     tuner = Tuner(geometry_of(Problem(n_var=3, xl=0, xu=1, vtype=float)))
-    for _ in range(20):
-        process = tuner.fit(X, y - np.median(y))
+    process = tuner.fit(X, y - np.median(y), n_steps=40)
     assert process.roots[2] < process.roots[0] / 10
 
 
@@ -105,11 +104,20 @@ def test_the_warp_is_yeo_and_johnsons(power):
     np.testing.assert_allclose(warp(y, power), stats.yeojohnson(y, power), rtol=1e-6)
 
 
-@pytest.mark.parametrize("z", [-30.0, -5.0, -0.5, 0.0, 2.0, 8.0])
+@pytest.mark.parametrize("z", [-300.0, -30.0, -24.0, -5.0, -0.5, 0.0, 2.0, 8.0])
 def test_expected_improvement_is_the_integral_even_far_in_the_tail(z):
-    scaled = integrate.quad(lambda gain: gain * np.exp(z * gain - gain**2 / 2), 0, 50)[0]
+    end = 50 / max(-z, 1)
+    scaled = integrate.quad(lambda gain: gain * np.exp(z * gain - gain**2 / 2), 0, end)[0]
     expected = np.log(3 * scaled) + stats.norm.logpdf(z)
-    assert log_improvement(np.array(1 + 3 * z), 1.0, 3.0) == pytest.approx(expected)
+    assert log_improvement(1 + 3 * z, 1.0, 3.0) == pytest.approx(expected)
+
+
+@given(seeds)
+def test_a_gain_is_the_least_over_the_front_of_the_greatest_in_an_objective(seed):
+    rng = np.random.default_rng(seed)
+    front, means, deviations = rng.normal(size=(6, 3)), rng.normal(size=(3, 5)), rng.random((3, 5))
+    gains = np.vectorize(log_improvement)(front[:, :, None], means, deviations)
+    np.testing.assert_allclose(least_gains(front, means, deviations), gains.max(axis=1).min(axis=0))
 
 
 def test_numbers_are_near_by_value_and_all_options_are_equally_far():
@@ -123,6 +131,6 @@ def test_neighbours_are_valid_points_and_include_every_other_option(seed):
     geometry, rng = geometry_of(Problem(vars=MIXED)), np.random.default_rng(seed)
     coding = geometry.coding
     leaders = coding.random(5, rng)
-    near = geometry.neighbours(leaders[0], leaders, rng)
-    np.testing.assert_array_equal(coding.from_X(coding.to_X(near)), near)
-    assert set(near[:, 2]) == {0, 1, 2, 3}
+    for near in geometry.neighbours(leaders[:2], leaders, rng):
+        np.testing.assert_array_equal(coding.from_X(coding.to_X(near)), near)
+        assert set(near[:, 2]) == {0, 1, 2, 3}

@@ -5,7 +5,7 @@ import numpy as np
 from ..coding import Coding
 
 MAX_CHANGES = 64  # single changes in one neighbourhood; more are sampled
-N_STEPS = 24  # of each of the two kinds that move several numbers at once
+N_STEPS = 16  # of each of the two kinds that move several numbers at once
 LEAST_STEP = 1e-3  # of a number's range; finer steps come from differences between leaders
 
 
@@ -33,34 +33,35 @@ class Geometry:
         return np.where(self.is_option, (levels == self.option) * np.sqrt(0.5), shares)
 
     def neighbours(
-        self, point: np.ndarray, leaders: np.ndarray, rng: np.random.Generator
+        self, points: np.ndarray, leaders: np.ndarray, rng: np.random.Generator
     ) -> np.ndarray:
-        """The point with one variable changed, and with its numbers moved by steps of all sizes."""
+        """Each point with one variable changed, and with its numbers moved by steps of all sizes.
+
+        The shape is (points, neighbours, variables).
+        """
         coding, moves = self.coding, rng.permutation(len(self.changed))[:MAX_CHANGES]
-        changes = self.changed[moves, None] == np.arange(len(point))
+        changes = self.changed[moves, None] == np.arange(points.shape[1])
         if coding.is_binary:
-            return point ^ changes
-        rows = point + changes * self.shift[moves, None] * coding.step
-        rows -= (~coding.is_ordered & (rows > coding.high)) * (coding.span + coding.step)
+            return points[:, None] ^ changes
+        steps = changes * self.shift[moves, None] * coding.step
         if len(self.numbers):
-            stepped = np.tile(point, (2 * N_STEPS, 1))
-            stepped[:, self.numbers] += self._steps(leaders[:, self.numbers], rng)
-            rows = np.vstack([rows, stepped])
+            steps = np.vstack([steps, self._steps(leaders, rng) * coding.is_ordered])
+        rows = points[:, None] + steps
+        rows -= (~coding.is_ordered & (rows > coding.high)) * (coding.span + coding.step)
         return coding.nearest(rows)
 
     def _steps(self, leaders: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Random steps in some of the numbers, then steps along the line between two leaders."""
+        """Random steps in some of the numbers, then steps along the line between two leaders.
+
+        The leader of rank k is drawn about as often as 1 / k.
+        """
         shape = N_STEPS, len(self.numbers)
-        moved = rng.random(shape).argsort(axis=1) < shape[1] ** rng.random((N_STEPS, 1))
-        sizes = LEAST_STEP ** rng.random((N_STEPS, 1)) * self.coding.span[self.numbers]
-        first, second = leaders[early_indices(len(leaders), (2, N_STEPS), rng)]
-        lengths = rng.random((N_STEPS, 1))
-        return np.vstack([moved * sizes * rng.standard_normal(shape), lengths * (first - second)])
-
-
-def early_indices(count: int, shape: int | tuple[int, ...], rng: np.random.Generator) -> np.ndarray:
-    """Indices below `count`, each about as likely as 1 / (index + 1)."""
-    return (count ** rng.random(shape)).astype(int) - 1
+        breadth, fineness, length = rng.random((3, N_STEPS, 1))
+        moved = rng.random(shape).argsort(axis=1) < shape[1] ** breadth
+        steps = np.zeros((N_STEPS, leaders.shape[1]))
+        steps[:, self.numbers] = moved * LEAST_STEP**fineness * rng.standard_normal(shape)
+        first, second = leaders[(len(leaders) ** rng.random((2, N_STEPS))).astype(int) - 1]
+        return np.vstack([steps * self.coding.span, length * (first - second)])
 
 
 def _ranges(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

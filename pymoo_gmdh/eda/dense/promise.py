@@ -1,10 +1,12 @@
 """How much a point promises: its expected improvement, times its chance of being feasible."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import erfcx, log_ndtr
+from scipy.special import log_ndtr
 
+from ...compiled import kernel
 from .geometry import Geometry
 from .process import Process
 
@@ -32,12 +34,8 @@ class Promise:
         X, promise = self.geometry.features(points), np.zeros(len(points))
         if len(self.front):
             boldness = BOLDNESS ** (1 - len(self.geometry.numbers) / points.shape[1])
-            predictions = (process.predict(X) for process in self.objectives)
-            gains = [
-                log_improvement(values[:, None], mean, boldness * deviation)
-                for values, (mean, deviation) in zip(self.front.T, predictions, strict=True)
-            ]
-            promise += np.max(gains, axis=0).min(axis=0)
+            means, deviations = np.stack([process.predict(X) for process in self.objectives], 1)
+            promise += least_gains(self.front, means, boldness * deviations)
         for process in self.constraints:
             mean, deviation = process.predict(X)
             promise += log_ndtr(-mean / deviation)
@@ -78,11 +76,28 @@ class Promise:
         return coding.nearest(points)
 
 
-def log_improvement(best: np.ndarray, mean: np.ndarray, deviation: np.ndarray) -> np.ndarray:
+@kernel
+def least_gains(front: np.ndarray, means: np.ndarray, deviations: np.ndarray) -> np.ndarray:
+    """Out[i] = min over members of `front` (k, m), of the max log improvement in an objective.
+
+    `means` and `deviations` are (m, points).
+    """
+    out = np.full(means.shape[1], np.inf)
+    for i in range(len(out)):
+        for member in front:
+            gain = -np.inf
+            for j in range(len(member)):
+                if gain < out[i]:  # or else this member is not the least
+                    gain = max(gain, log_improvement(member[j], means[j, i], deviations[j, i]))
+            out[i] = min(out[i], gain)
+    return out
+
+
+@kernel
+def log_improvement(best: float, mean: float, deviation: float) -> float:
     """Log E max(best − y, 0) for a normal y, accurate also where that is tiny."""
     z = (best - mean) / deviation
-    far = np.minimum(np.abs(z), 1e6)
-    # In deviations, it is φ(z) (1 − |z| Φ(−|z|) / φ(z)) at −|z|, and |z| more than that at |z|.
-    ratio = np.sqrt(np.pi / 2) * erfcx(far / np.sqrt(2))
-    tail = np.log1p(-far * ratio) - (z**2 + np.log(2 * np.pi)) / 2
-    return np.log(deviation) + np.where(z > 0, np.log(np.abs(z) + np.exp(tail)), tail)
+    log_density = -(z**2 + math.log(2 * math.pi)) / 2
+    if z < -25:  # the asymptotic series, since both terms below would soon underflow
+        return log_density + math.log(deviation / z**2 * (1 - 3 / z**2 + 15 / z**4))
+    return math.log(deviation * (z * math.erfc(-z / math.sqrt(2)) / 2 + math.exp(log_density)))

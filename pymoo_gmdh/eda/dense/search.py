@@ -10,12 +10,15 @@ import numpy as np
 from ..ranking import Evaluations
 from ..space import Space
 from .basin import Basin
-from .geometry import Geometry, early_indices
+from .geometry import Geometry
 from .promise import Promise
-from .tuner import Tuner
+from .tuner import Tuner, middle
 
-LEAST_ROWS = 5
-CLIMB = 5  # most moves from a start
+LEAST_ROWS = 3
+CLIMB = 4  # moves from a start
+KICK = 6  # variables that are drawn anew in the second start
+THRIFT = 300  # strings; at k times as many a search yields 1 + k², which bounds a long run's work
+TUNING, MOST_TUNING = 50, 8  # a fit's tuning steps: times the share of new strings, and at most
 SHORT_LIST = 32  # the most promising neighbours, which are repaired at each move
 MAX_FRONT = 30  # members that a point is compared with; more are sampled
 MAX_AWAITED = 60  # the latest strings that are out, which new ones keep away from
@@ -29,31 +32,38 @@ class DenseSearch:
         self.space, self.geometry = space, Geometry(space.coding)
         self.basin = Basin(self.geometry)
         self.tuners: dict[int, Tuner] = defaultdict(partial(Tuner, self.geometry))
+        self.n_asked = 0
 
     def propose(self, count: int) -> list[np.ndarray]:
-        """Each string is the most promising, given that those before it are being evaluated."""
+        """Each search takes the most promising strings, given that those before are being tried.
+
+        A search yields one string at first, and a whole batch late in a long run.
+        """
         if not count or len(self.basin) < LEAST_ROWS:
             return []
         space, rng = self.space, self.space.rng
         rows, n_best = self.basin.rows()
         if rows.failed.all():
             return []
-        promise = self._fit(rows, n_best)
+        per_search = 1 + self.n_asked**2 // THRIFT**2
+        self.n_asked += count
+        promise = self._fit(rows, n_best, min(1 + TUNING * count // self.n_asked, MOST_TUNING))
         taken = self._retries(promise, rows, rng.binomial(count, RETRIES))
         awaited = space.ledger.pending[-MAX_AWAITED:]
-        for k in range(count - len(taken)):
+        for wanted in range(count - len(taken), 0, -per_search):
             for point in awaited:
                 promise = promise.awaiting(point)
-            # A best string and a runner-up. The rest of a batch takes one of them, to save time.
-            starts = rng.permutation(np.r_[rng.integers(n_best), early_indices(len(rows), 1, rng)])
-            awaited = self._search(promise, rows.points, starts[: 1 if k else 2])
+            starts = self._starts(np.vstack([rows.points[:n_best], *awaited]))
+            climb = self._climb(promise, starts, rows.points)
+            points, heights = map(np.concatenate, zip(*climb, strict=True))
+            awaited = space.take(_best_first(points, heights), min(wanted, per_search), "dense")
             taken += awaited
         return taken
 
-    def _fit(self, rows: Evaluations, n_best: int) -> Promise:
+    def _fit(self, rows: Evaluations, n_best: int, n_steps: int) -> Promise:
         X, m = self.geometry.features(rows.points), rows.objectives.shape[1]
         processes = [
-            self.tuners[k].fit(X[known], y - np.median(y) if k < m else y)
+            self.tuners[k].fit(X[known], y - middle(y) if k < m else y, n_steps)
             for k, (known, y) in enumerate(rows.outputs())
         ]
         promise = Promise(self.geometry, processes[:m], processes[m:], np.empty((0, m)))
@@ -69,29 +79,35 @@ class DenseSearch:
         hope = replace(promise, constraints=promise.constraints[:-1])
         return self.space.take(_best_first(failed, hope(failed)), count, "dense")
 
-    def _search(
-        self, promise: Promise, leaders: np.ndarray, starts: np.ndarray
-    ) -> list[np.ndarray]:
-        """Hand out the best free point, if there is one, on the climbs from some leaders."""
-        seen = [move for start in starts for move in self._climb(promise, leaders[start], leaders)]
-        points, heights = map(np.concatenate, zip(*seen, strict=True))
-        return self.space.take(_best_first(points, heights), 1, "dense")
+    def _starts(self, best: np.ndarray) -> np.ndarray:
+        """Two of the best or awaited points, the second with a few variables drawn anew."""
+        rng = self.space.rng
+        starts = best[rng.integers(len(best), size=2)]
+        kicked = rng.permutation(starts.shape[1])[:KICK]
+        starts[1, kicked] = self.space.coding.random(1, rng)[0, kicked]
+        return starts
 
     def _climb(
-        self, promise: Promise, point: np.ndarray, leaders: np.ndarray
+        self, promise: Promise, points: np.ndarray, leaders: np.ndarray
     ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """The neighbours at each move, with their promise."""
-        space, height = self.space, -np.inf
+        """Climb from all the points at once. Yields each move's neighbours, with their promise."""
+        space, reached = self.space, np.full(len(points), -np.inf)
         for _ in range(CLIMB):
-            near = promise.corrected(self.geometry.neighbours(point, leaders, space.rng))
+            near = np.concatenate(self.geometry.neighbours(points, leaders, space.rng))
+            near = promise.corrected(near)
             if space.repair:
-                near = space.repaired(_best_first(near, promise(near))[:SHORT_LIST])
+                near = space.repaired(near[_top(promise(near), len(points), SHORT_LIST)])
             heights = promise(near)
             yield near, heights
-            if heights.max(initial=-np.inf) > height:
-                point, height = near[heights.argmax()], heights.max()
-            elif not len(self.geometry.numbers):  # their steps are random, so others may do better
-                return
+            best = _top(heights, len(points), 1)
+            points = np.where((heights[best] > reached)[:, None], near[best], points)
+            reached = np.maximum(reached, heights[best])
+
+
+def _top(heights: np.ndarray, n_parts: int, count: int) -> np.ndarray:
+    """The indices of the `count` greatest heights in each of so many equal parts."""
+    order = np.argsort(-heights.reshape(n_parts, -1), kind="stable")
+    return (order[:, :count] + order.shape[1] * np.arange(n_parts)[:, None]).ravel()
 
 
 def _best_first(points: np.ndarray, heights: np.ndarray) -> np.ndarray:

@@ -8,11 +8,12 @@ from .process import Process
 
 # Normal priors, as a mean and a deviation.
 LOG_WEIGHT = -0.7, 1.0  # of all variables together: opposite corners correlate at about a half
-LOG_NOISE = -7.0, 4.0  # from exact to mostly noise
-POWER = 1.0, 0.5  # of the warp; 1 leaves the values as they are
+LOG_NOISE = -10.0, 5.0  # from exact to mostly noise
+POWER = 1.0, 0.1  # of the warp; 1 leaves the values as they are, which suits most sums over bits
+POWER_WITH_NUMBERS = 1.0, 0.5  # their squares and exponentials make long tails
 NUMBER_SPREAD, SWITCH_SPREAD = 1.5, 0.3  # of a variable's own log weight; a number's varies more
 
-N_STEPS, STEP = 2, 0.15  # in each fit, and the length of one in prior deviations
+STEP = 0.15  # in prior deviations
 MEMORY = 0.9  # of the mean squared slope, by which RMSprop divides each step
 LEAST_NOISE = 1e-11
 FARTHEST = 1e6  # in typical deviations; a power of a value farther out could overflow
@@ -24,17 +25,18 @@ class Tuner:
     def __init__(self, geometry: Geometry) -> None:
         self.owner = geometry.variable_of_feature
         spreads = np.where(geometry.coding.is_ordered, NUMBER_SPREAD, SWITCH_SPREAD)
-        priors = [LOG_WEIGHT, LOG_NOISE, POWER, *((0.0, spread) for spread in spreads)]
+        power = POWER_WITH_NUMBERS if len(geometry.numbers) else POWER
+        priors = [LOG_WEIGHT, LOG_NOISE, power, *((0.0, spread) for spread in spreads)]
         self.prior_mean, self.prior_deviation = np.transpose(priors)
         self.settings = self.prior_mean.copy()
         self.mean_square = np.ones(len(priors))
 
-    def fit(self, X: np.ndarray, y: np.ndarray) -> Process:
+    def fit(self, X: np.ndarray, y: np.ndarray, n_steps: int) -> Process:
         """The process of the warped `y` at the features `X`. The warp keeps zero and the order."""
         if y.any():
-            typical = np.median(np.abs(y[y != 0]))
+            typical = middle(np.abs(y[y != 0]))
             y = y.clip(-FARTHEST * typical, FARTHEST * typical) / typical
-        for _ in range(N_STEPS):
+        for _ in range(n_steps):
             process, slope = self.evidence(X, y)
             slope -= (self.settings - self.prior_mean) / self.prior_deviation**2
             self.mean_square += (1 - MEMORY) * (slope**2 - self.mean_square)
@@ -56,6 +58,11 @@ class Tuner:
         by_power = stretch - process.alpha @ shift / process.variance
         by_own = np.bincount(self.owner, by_weight)
         return process, np.concatenate([[by_own.sum(), by_noise, by_power], by_own])
+
+
+def middle(values: np.ndarray) -> float:
+    """The upper median. NumPy's own takes ten times as long on so few values."""
+    return np.sort(values)[len(values) // 2]
 
 
 def warp(y: np.ndarray, power: float) -> np.ndarray:

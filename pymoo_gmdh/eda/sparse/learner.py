@@ -14,8 +14,8 @@ LEAST_ROWS = 20
 ROWS_PER_BIT = 50  # in the archive: about twice what blocks of five bits take to show
 CAPACITY = 5000, 50_000  # least and most rows, which bound the time and memory of a refit
 SAMPLE = 300  # recent strings that no model chose, which show the skew and the errors at large
-# The next refit waits for this many more evaluations, and this share more for each layer grown.
-PAUSE, PAUSE_PER_LAYER = 4, 0.02
+PAUSE = 4, 0.02  # before the next refit, for each layer grown: evaluations, and a share of all
+SHORT = 100  # bits; a longer string needs more random ones for each bit, and its layers cost more
 
 
 class Learner:
@@ -23,6 +23,7 @@ class Learner:
 
     def __init__(self, coding: Coding) -> None:
         self.coding = coding
+        self.length = np.sqrt(max(coding.n_bits / SHORT, 1))
         self.archive = Archive(capacity=int(np.clip(ROWS_PER_BIT * coding.n_bits, *CAPACITY)))
         self.sample: Evaluations | None = None
         self.n_sampled = 0
@@ -30,9 +31,9 @@ class Learner:
         self.due: float = LEAST_ROWS
 
     @property
-    def has_room(self) -> bool:
-        """Whether a random string would be learnt from. A full archive drops those first."""
-        return self.archive.n_added < self.archive.capacity
+    def maturity(self) -> float:
+        """Rises from 0 to 1 as the archive fills. A full one would drop random strings first."""
+        return min(self.archive.n_added / self.archive.capacity, 1) ** self.length
 
     def observe(self, rows: Evaluations, unbiased: np.ndarray, rng: np.random.Generator) -> None:
         """Take in results, and regrow the model from its last terms if that is due.
@@ -46,10 +47,11 @@ class Learner:
         if self.archive.n_added >= self.due:
             rows = self.archive.rows()
             n_layers = self._refit(rows, rng) if np.sum(~rows.failed) >= LEAST_ROWS else 1
-            self.due = self.archive.n_added * (1 + PAUSE_PER_LAYER * n_layers) + PAUSE
+            n_added, (least, share) = self.archive.n_added, PAUSE
+            self.due = n_added + n_layers * (least + share * self.length * n_added)
 
     def _refit(self, rows: Evaluations, rng: np.random.Generator) -> int:
-        """Returns the most layers that any surrogate grew."""
+        """Returns the number of layers that the surrogates grew."""
         bits, m = self.coding.to_bits(rows.points), rows.objectives.shape[1]
         sample = (self.sample or rows).objectives.T
         last = dict(enumerate(self.model.surrogates if self.model else []))
@@ -60,7 +62,7 @@ class Learner:
         surrogates = [growth.run(rng) for growth in growths]
         errors = list(map(self._check_error, range(len(scales)), surrogates, scales))
         self.model = Model(surrogates, scales, Landscape.of(surrogates), m, errors)
-        return max(growth.n_layers for growth in growths)
+        return sum(growth.n_layers for growth in growths)
 
     def _check_error(self, output: int, surrogate: Surrogate, scale: Scale) -> float:
         """The error variance on the sample, which loses a degree of freedom to each interaction.

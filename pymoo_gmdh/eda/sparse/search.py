@@ -8,7 +8,9 @@ from .insertion import improve
 from .learner import Learner
 from .model import Model
 
-FIRST_STEPS = 3  # insertion steps for each bit in a turn's first child; the others get up to 1
+FIRST_STEPS = (
+    3  # insertion steps for each bit in a turn's first child; the others get √bits at most
+)
 NUDGES = 4  # flips that a child gets, one at a time, to become a string not tried before
 BOUNDARY = 1e-5  # a predicted constraint this close to its limit is taken to meet it
 ALONE = 0.25  # share of children that pursue one of several objectives
@@ -28,7 +30,7 @@ class SparseSearch:
         coding, n_bits = space.coding, space.coding.n_bits
         starts = np.vstack([leaders.any_best(1, rng), coding.random(count, rng)])
         children = np.ascontiguousarray(coding.to_bits(starts))
-        steps = np.r_[FIRST_STEPS * n_bits, n_bits ** rng.random(count)].astype(int)
+        steps = np.r_[FIRST_STEPS * n_bits, np.sqrt(n_bits) ** rng.random(count)].astype(int)
         goals, weights = _goals(model, leaders, len(children), rng)
         coefficients, offsets = model.coefficients, model.intercepts - goals
         for k, child in enumerate(children):
