@@ -56,6 +56,7 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
         finisher = replace(finisher, points=points)
         finalists = lines + threads.map(Finisher.network, finisher, networks.finalists)
         allowed = [f for f in finalists if f and f.network.n_symbols <= (job.max_symbols or np.inf)]
+        allowed = [finalist.with_fills(job.fills) for finalist in allowed]
         front = Front.of(allowed, scorer, sample.validation.evidence)
         return Design(front, networks.history)
 

@@ -1,20 +1,24 @@
 """The best formulas and networks: refitted on all rows, made ready to print, and scored again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 
+from ..formula.columns import UNSEEN
 from ..formula.dataset import Dataset
 from ..formula.expression import Parameter
 from ..formula.fitting import steps_for
+from ..formula.gaps import Fill
 from ..formula.model import Model
 from ..network import GMDHNetwork, shortening
 from ..network.layout import Layout
 from ..network.model import network_of
 from ..network.refinement import JointFit
 from ..short import finishing
-from ..short.forms import Factor, Sum, Term
+from ..short.forms import Factor, Levels, Sum, Term
+from ..short.sites import SMALL
 from ..short.units import Units
 from .scoring import Candidate, Fitted, Scorer
 
@@ -29,6 +33,10 @@ class Finalist:
     @property
     def merit(self) -> float:
         return self.scored.merit
+
+    def with_fills(self, fills: Mapping[int, Fill]) -> "Finalist":
+        own = {j: fills[j] for j in self.network.used_inputs if j in fills}
+        return replace(self, network=replace(self.network, fills=own))
 
 
 @dataclass(frozen=True)
@@ -65,9 +73,17 @@ class Finisher:
 
 def _plane(fit: JointFit) -> Sum:
     """A linear network without logarithms, as one sum."""
-    scale, inputs = fit.start.scale, fit.layout.inputs
+    raw = fit.polynomial()
+    scale, inputs, unit = raw.scale, fit.layout.inputs, raw.target_scale.spread.item()
     points = scale.centre[:, None] + np.eye(len(inputs), len(inputs) + 1) * scale.spread[:, None]
+    points[np.isin(inputs, list(raw.tables))] = UNSEEN
     *stepped, middle = fit.fit.formula(points, fit.fit.values)
     slopes = (np.array(stepped) - middle) / scale.spread
-    terms = [Term(Parameter(c), (Factor(j),)) for j, c in zip(inputs, slopes, strict=True)]
-    return (Term(Parameter(middle - slopes @ scale.centre)), *terms)
+    constant = Parameter(middle - slopes @ scale.centre or SMALL)
+    tables = [Levels(j, tuple(map(Parameter, values))) for j, values in raw.tables.items()]
+    terms = [
+        Term(Parameter(c), (Factor(j),))
+        for j, c in zip(inputs, slopes, strict=True)
+        if j not in raw.tables
+    ]
+    return (Term(constant, tuple(Factor(table.times(unit / constant)) for table in tables)), *terms)

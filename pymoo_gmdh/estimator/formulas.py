@@ -98,7 +98,7 @@ def _start(loss: str, job: Job, rows: Dataset, units: Units) -> Growth:
     elif loss == "relative":
         rows = RelativeLoss.of(rows, rows.y).working(rows, rows.y)
     table = Table(rows, units, order, min(len(rows), len(job.table)), sign)
-    return Growth(table, min(job.max_symbols or ONE_LINE, LONGEST))
+    return Growth(table, min(job.max_symbols or ONE_LINE, LONGEST), bool(job.max_symbols))
 
 
 def _weighting(name: str, growth: Growth, rows: Dataset) -> Weighting:

@@ -20,18 +20,22 @@ EFFORT = 0.3  # of the formula that tries the suspects
 
 
 def screened(job: Job) -> tuple[Job, list[Outlier]]:
+    """The job is also encoded, as a design needs it."""
+    whole = job.encoded()
+
     def formula_of(rows: Ints) -> Predictor:
-        plain = replace(job.on(rows), effort=EFFORT, loss="auto", max_symbols=None)
+        plain = replace(whole.on(rows), effort=EFFORT, loss="auto", max_symbols=None)
         grown = grow_formulas(plain, plain.table, Units.of(plain.table), Budget(None, None), 1.0)
         return grown.weighting.pilot.predict
 
     if job.keep_outliers:
-        return job, []
+        return whole, []
     with one_blas_thread, np.errstate(all="ignore"):
-        outliers = find_outliers(job.table, formula_of)
-    if outliers:
-        job = job.on(np.delete(np.arange(len(job.table)), [outlier.row for outlier in outliers]))
-    return job, outliers
+        outliers = find_outliers(whole.table, formula_of)
+    if not outliers:
+        return whole, []
+    sound = np.delete(np.arange(len(job.table)), [outlier.row for outlier in outliers])
+    return job.on(sound).encoded(), outliers
 
 
 def outlier_table(job: Job, outliers: list[Outlier]) -> "pd.DataFrame":

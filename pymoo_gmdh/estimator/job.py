@@ -1,6 +1,7 @@
 """What one design is asked to do."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from typing import Any
 
@@ -10,6 +11,8 @@ from pymoo.core.algorithm import Algorithm
 from ..arrays import Ints
 from ..errors import InputError
 from ..formula.dataset import Dataset
+from ..formula.gaps import Fill, filled, learn_fills
+from ..formula.tables import with_scores
 from ..network.least_squares import TERMS
 from ..robust.splits import Split
 from .rivals import Rival
@@ -45,6 +48,7 @@ class Job:
     algorithm: Algorithm | None
     n_jobs: int | None
     checkpoint: str | PathLike[str] | None
+    fills: Mapping[int, Fill] = field(default_factory=dict)
 
     @property
     def neuron_cap(self) -> int | None:
@@ -66,8 +70,14 @@ class Job:
         numbers = self.row_numbers[rows]
         return replace(self, table=table, row_numbers=numbers, validation=validation, splits=splits)
 
+    def encoded(self) -> "Job":
+        """The job with its gaps filled and its levels scored, by rules learnt from its rows."""
+        fills = learn_fills(self.table)
+        table = with_scores(replace(self.table, X=filled(self.table.X, fills)))
+        return replace(self, table=table, fills=fills)
+
     def with_detected_validation(self) -> "Job":
-        if (found := self.validation.detected(self.table)) is self.validation:
+        if (found := self.validation.detected(self.encoded().table)) is self.validation:
             return self
         return replace(self, validation=found).on(np.arange(len(self.table)))
 

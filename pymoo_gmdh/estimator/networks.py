@@ -39,7 +39,7 @@ def search_networks(
     job: Job, scorer: Scorer, choices: list[Floats], budget: Budget, share: float
 ) -> Networks:
     """`choices` are the columns' log scales to try, of which the first has no logarithms."""
-    plain, starts = _screen(replace(job, table=scorer.weighted), budget, share * PLAIN_SHARE)
+    plain, starts = _screen(replace(job, table=scorer.weighted.scored), budget, share * PLAIN_SHARE)
     problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
     first = {problem: problem.candidates(starts) for problem in problems}
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in first[p])[:3]))

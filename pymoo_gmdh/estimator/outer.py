@@ -4,17 +4,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from sklearn import config_context
-from sklearn.linear_model import RidgeCV
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
 
 from ..arrays import Floats, Ints
 from ..errors import InputError
-from ..formula.dataset import Dataset
+from ..formula.gaps import filled
 from ..parallel import Cluster, Threads
 from ..robust.splits import Split
 from ..robust.uncertainty import Noise
+from .baselines import linear_baseline
 from .budget import Monitor
 from .design import design
 from .gross_errors import screened
@@ -28,7 +25,6 @@ LEAST_TABLE = 13  # rows, so that each fold leaves enough to design on
 N_OUTER_FOLDS = 5
 LARGE = 5000  # independent rows or groups, from which one holdout is precise enough
 NOISY_ROWS = 10_000  # the held-out rows are drawn with noise until there are this many
-RIDGE_ROWS = 100_000  # ample for a plane
 
 
 class CannotHoldOut(InputError):
@@ -87,26 +83,22 @@ def _fold(job: Job, task: tuple[Ints, Ints, Ints, Monitor | None]) -> Fold:
     inner, X = screened(job.on(train))[0], job.table.X[check]
     front, seen = design(inner, monitor).front, inner.table
     models = front.recommended.network, front.best_short.network
+    whole = filled(X, inner.fills)
     predictions = {
-        RECOMMENDED: models[0].predict(X),
-        SHORT: models[1].predict(X),
-        RIDGE: _ridge(seen).predict(X),
+        RECOMMENDED: models[0].predict_read(X),
+        SHORT: models[1].predict_read(X),
+        RIDGE: linear_baseline(seen).predict(whole),
         MEAN: np.full(len(X), np.average(seen.y, weights=seen.weights)),
-        **{name: rival.predict(X, rival.fit(seen)) for name, rival in job.rivals.items()},
+        **{name: rival.predict(whole, rival.fit(seen)) for name, rival in job.rivals.items()},
     }
     noise, noisy = Noise.of(job.noise, seen.columns), np.empty((0, 3))
     future = job.table.rows(sound)
     if not noise.exact and len(sound):
         rng = np.random.default_rng([job.seed, check[0]])
         copies = noise.copies(future, max(NOISY_ROWS // len(job.table), 1), rng)
-        noisy = np.column_stack([models[0].predict(copies.X), copies.y, copies.weights])
+        noisy = np.column_stack([models[0].predict_read(copies.X), copies.y, copies.weights])
         future = copies if job.noisy_inputs else future
     labels = np.resize(job.validation.evidence[sound], len(future))
-    return Fold(predictions, noisy, Unseen(future, labels, *(m.predict(future.X) for m in models)))
-
-
-def _ridge(table: Dataset) -> Pipeline:
-    ridge = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-4, 3, 15)))
-    rows = table.rows(slice(None, None, len(table) // RIDGE_ROWS + 1))
-    with config_context(enable_metadata_routing=False):
-        return ridge.fit(rows.X, rows.y, ridgecv__sample_weight=rows.weights)
+    return Fold(
+        predictions, noisy, Unseen(future, labels, *(m.predict_read(future.X) for m in models))
+    )

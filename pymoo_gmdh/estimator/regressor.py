@@ -1,39 +1,32 @@
-"""The scikit-learn estimator."""
+"""The scikit-learn regressor."""
 
 from collections.abc import Mapping
-from dataclasses import replace
-from numbers import Integral, Real
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_random_state, check_scalar
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import RegressorMixin
+from sklearn.utils import Tags
 
-from ..arrays import Bools, Data, Floats
+from ..arrays import Data, Floats
 from ..errors import InputError
-from ..network import GMDHNetwork
+from ..formula.columns import names_of
 from ..parallel import Cluster
 from ..robust import sensitivity
-from ..robust.uncertainty import Noise
+from .base import FrontEstimator
 from .budget import Monitor
 from .design import design
 from .gross_errors import outlier_table, screened
-from .intake import checked_table, label_columns, require_aligned, without
-from .job import LOSSES, N_FOLDS, Job
+from .intake import require_aligned, without
+from .job import LOSSES, N_FOLDS
 from .outer import hold_out, outer_splits
 from .progress import Progress
 from .rivals import parse_rivals
-from .trust import trusted
-from .validation import Validation
-
-if TYPE_CHECKING:
-    import pandas as pd
+from .targets import parameters_for, targets_of
 
 
-class GMDHRegressor(RegressorMixin, BaseEstimator):
+class GMDHRegressor(RegressorMixin, FrontEstimator):
     """One trustworthy formula from one table.
 
     >>> X = np.random.default_rng(0).random((60, 3))
@@ -53,6 +46,11 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
     - `compare`: your own formulas by name, such as `{"power law": "c1 * N**c2"}`, to be judged on
       the outer folds too.
     - `loss`: "squared" errors, "relative" ones, or "auto" to choose by likelihood.
+    - `categorical_features`: the columns of numeric codes that are categories, by name, by number
+      or as a mask. Text and pandas categories need no mark.
+    - `monotonic_cst`: such as `{"age": 1, "water": -1}`, for inputs with which the target never
+      falls (1) or never rises (-1). It may be a list with 1, 0 or -1 for each column.
+    - `target_range`: `(low, high)` that no prediction passes, with None for an open end.
     - `max_symbols`: keep only models that print in this many numbers and uses of inputs.
     - `max_neurons`, `max_time`: caps on a network's size, and on each design's seconds.
     - `effort`: multiplies the number of formulas and networks that are tried.
@@ -68,6 +66,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
       front's errors guided the search, so they are optimistic.
     - `reason_`: why the recommended model is recommended.
     - `loss_`: the loss that was used, "squared" or "relative".
+    - `column_roles_`: what each column was taken for: "number", "category", "groups", or else a
+      "label", "identifier" or "target" that was left out.
+    - `contradictions_`: a sentence for each part of a stated shape that the rows go against.
     - `validation_`: which rows were held out from which: its `kind`, `description` and `labels`.
     - `outliers_`: the gross errors that were left out, by `row` (from 0), `column` and `value`.
     - `held_out_`: with `intervals` or `compare`, the `metrics` and a `verdict` on unseen rows, and
@@ -76,6 +77,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
     - `tradeoff_`: with `noise`, what stating it cost and gained.
     - `overstated_noise_`: a sentence if the table is plainly less noisy than stated, or else None.
     - `history_`: the mean PE of each refined network, in the order of evaluation.
+
+    With several targets, `estimators_` holds a fitted regressor for each, with those attributes,
+    and `network_` is their `NetworkSet`.
     """
 
     def __init__(
@@ -89,6 +93,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         keep_outliers: bool = False,
         compare: Mapping[str, str] | None = None,
         loss: str = "auto",
+        categorical_features: Any = None,
+        monotonic_cst: Any = None,
+        target_range: Any = None,
         max_symbols: int | None = None,
         max_neurons: int | None = None,
         max_time: float | None = None,
@@ -107,6 +114,9 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         self.keep_outliers = keep_outliers
         self.compare = compare
         self.loss = loss
+        self.categorical_features = categorical_features
+        self.monotonic_cst = monotonic_cst
+        self.target_range = target_range
         self.max_symbols = max_symbols
         self.max_neurons = max_neurons
         self.max_time = max_time
@@ -135,113 +145,68 @@ class GMDHRegressor(RegressorMixin, BaseEstimator):
         with the best front so far, and without `held_out_` or intervals.
         """
         require_aligned(X, y=y, sample_weight=sample_weight, groups=groups, time=time)
-        whole = self._job(X, y, sample_weight, groups, time)
+        if self.loss not in LOSSES:
+            raise InputError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}")
+        self._forget()
+        if len(targets := targets_of(y)) > 1:
+            given = {"sample_weight": sample_weight, "groups": groups, "time": time}
+            return self._fit_each(X, targets, monitor, **given)
+        (y,) = targets.values()
+        table, validation = self._table(X, y, sample_weight, groups, time)
+        whole = self._job(table, validation, rivals=parse_rivals(self.compare, table.columns))
         outer = outer_splits(whole) if self.intervals or whole.rivals else []
         progress = Progress(monitor, n_parts=1 + len(outer))
         job, outliers = screened(whole)
         self.validation_, self.outliers_ = whole.validation, outlier_table(whole, outliers)
         self.compared_ = {name: rival.checked_fit(job.table) for name, rival in job.rivals.items()}
         found = design(job, progress.part())
-        front = found.front
 
-        self.tradeoff_ = None if job.noise is None else front.tradeoff()
         self.held_out_ = unseen = None
         if outer and not progress.stopped:
             rows = np.array([outlier.row for outlier in outliers], int)
             self.held_out_, unseen = hold_out(whole, outer, rows, self.cluster, progress)
         progress.finish()
 
-        self.networks_ = trusted(front, job.table, unseen)
-        self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
-        self.loss_, self.overstated_noise_ = (
-            front.loss.name,
-            front.overstated_noise(self.noisy_inputs),
-        )
-        return self.select(front.overall.chosen)
-
-    def select(self, model: int | str) -> "GMDHRegressor":
-        """Make a model active: a row of `front_`, "short", or a design point from "A" to "D"."""
-        check_is_fitted(self, "networks_")
-        rows = {point: row for row, points in enumerate(self.front_["point"]) for point in points}
-        row = (rows | {"short": self.front_["short"].argmax()}).get(model, model)
-        if not isinstance(row, Integral) or not 0 <= int(row) < len(self.networks_):
-            raise InputError(
-                f"model must be short, A, B, C, D or a row from 0 to {len(self.networks_) - 1}, "
-                f"not {model!r}"
-            )
-        self.selected_ = int(row)
-        self.network_: GMDHNetwork = self.networks_[self.selected_]
-        return self
+        self.loss_ = found.front.loss.name
+        self.overstated_noise_ = found.front.overstated_noise(self.noisy_inputs)
+        return self._adopt(found, job, unseen)
 
     def predict(self, X: Data) -> Floats:
-        """The active network's prediction for each row."""
+        """The active network's prediction for each row: (rows, targets) if there are several."""
         X = self._inputs(X)
-        return self.network_.predict(X)
+        return _stacked(self._each(lambda own: own.network_.predict(X)))
 
     def predict_interval(self, X: Data, level: float = 0.9) -> tuple[Floats, Floats]:
         """Lower and upper limits that should hold the share `level` of new measurements."""
         X = self._inputs(X)
-        return self.network_.predict_interval(X, level)
+        lower, upper = _stacked(self._each(lambda own: own.network_.predict_interval(X, level)))
+        return lower, upper
 
     def predict_spread(self, X: Data, noise: Any = None) -> Floats:
         """Each prediction's standard deviation if its inputs have this noise, or the fit's."""
         X = self._inputs(X)
-        return sensitivity.spread(self.network_, X, self.noise if noise is None else noise)
+        return _stacked(self._each(lambda own: sensitivity.spread(own.network_, X, own._or(noise))))
 
-    def out_of_range(self, X: Data) -> Bools:
-        """For each row, whether it is outside the fitted ranges, or unlike every measured row."""
-        X = self._inputs(X)
-        return self.network_.out_of_range(X)
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
-    def contributions(self, X: Data, noise: Any = None) -> "pd.DataFrame":
-        """Each input's share of the predictions' variation over X, and of that from noise."""
-        X = self._inputs(X)
-        return sensitivity.contributions(self.network_, X, self.noise if noise is None else noise)
+    def _fit_each(
+        self, X: Data, targets: dict[str, Data], monitor: Monitor | None, **rows: Data
+    ) -> "GMDHRegressor":
+        progress, given, estimators = Progress(monitor, len(targets)), self.get_params(False), []
+        inputs = without(X, list(targets))
+        for name, y in targets.items():
+            own = type(self)(**given | parameters_for(name, list(targets), given))
+            estimators.append(own.fit(inputs, y, monitor=progress.part(), **rows))
+        roles = estimators[0].column_roles_
+        self.column_roles_ = {name: roles.get(name, "target") for name in names_of(X) or roles}
+        self._left_out = [*estimators[0]._left_out, *targets]
+        self._inputs(X, reset=True)
+        return self._gather(estimators)
 
-    def _inputs(self, X: Data, reset: bool = False) -> Data:
-        """Apply scikit-learn's rules. NaN is left for `Dataset`, which names its column and row."""
-        if not reset:
-            check_is_fitted(self, "networks_")
-        if hasattr(X, "columns"):
-            return validate_data(self, without(X, self._labels), reset=reset, skip_check_array=True)
-        return validate_data(self, X, reset=reset, ensure_all_finite=False)
 
-    def _job(self, X: Data, y: Data, sample_weight: Data, groups: Data, time: Data) -> Job:
-        self._check_options()
-        if self.independent_rows and (groups is not None or time is not None):
-            raise InputError("independent_rows=True contradicts groups and time: drop one of them")
-        splitter = None if isinstance(self.cv, Integral | None) else self.cv
-        is_open = not self.independent_rows and all(v is None for v in (groups, time, splitter))
-        self._labels = label_columns(X, codes_too=is_open)
-        if is_open and self._labels:
-            groups = X[self._labels[0]]
-        table = checked_table(self._inputs(X, reset=True), y, sample_weight)
-        job = Job(
-            table,
-            row_numbers=np.arange(len(table)),
-            validation=Validation.stated(table, splitter, groups, time),
-            splits=[],
-            n_folds=int(self.cv) if isinstance(self.cv, Integral) else N_FOLDS,
-            seed=int(check_random_state(self.random_state).randint(2**31)),
-            rivals=parse_rivals(self.compare, table.columns),
-            **{name: getattr(self, name) for name in Job.__annotations__ if hasattr(self, name)},
-        ).on_distinct_rows()
-        if Noise.of(self.noise, table.columns).exact:
-            job = replace(job, noise=None)
-        return job if self.independent_rows else job.with_detected_validation()
-
-    def _check_options(self) -> None:
-        check_scalar(self.effort, "effort", Real, min_val=0, include_boundaries="neither")
-        if self.loss not in LOSSES:
-            raise InputError(f"loss must be one of {', '.join(LOSSES)}, not {self.loss!r}")
-        for name in "max_symbols", "max_neurons":
-            if (limit := getattr(self, name)) is not None:
-                check_scalar(limit, name, Integral, min_val=1)
-        if self.max_time is not None:
-            check_scalar(self.max_time, "max_time", Real, min_val=0, include_boundaries="neither")
-        if not isinstance(self.algorithm, Algorithm | None):
-            raise TypeError(
-                f"algorithm must be a pymoo algorithm such as NSGA2(): {self.algorithm!r}"
-            )
-        if self.checkpoint is not None and not isinstance(self.random_state, Integral):
-            raise ValueError("checkpoint needs a whole number as random_state, to resume with")
+def _stacked(results: list[Any]) -> Any:
+    """One target's result, or all of them along a last axis."""
+    return results[0] if len(results) == 1 else np.stack(results, axis=-1)

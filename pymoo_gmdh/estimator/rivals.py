@@ -15,7 +15,8 @@ from scipy.optimize import least_squares
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..formula.dataset import Columns, Dataset
+from ..formula.columns import Columns
+from ..formula.dataset import Dataset
 from ..formula.expression import Expression, apply, evaluate, variables
 from ..formula.formula import variable
 
@@ -65,7 +66,7 @@ class Rival:
 
     def fit(self, table: Dataset) -> Floats:
         """The constants of least squared error, from several starts."""
-        sample = table.rows(slice(None, None, len(table) // MOST_ROWS + 1))
+        sample = table.thinned(MOST_ROWS)
         roots = np.sqrt(sample.weights) / (np.sqrt(sample.variance) or 1.0)
 
         def residuals(values: Floats) -> Floats:
@@ -125,6 +126,8 @@ class _Parser:
         """Columns become numbered variables, so that any name will do."""
         name, inputs = match[1] or match[0], self.columns.inputs
         is_called = match.string[match.end() :].lstrip().startswith("(") and name in FUNCTIONS
+        if name in self.columns.levels and not is_called:
+            raise InputError(f"{name!r} is a category, and has no numbers to calculate with")
         if name in inputs and not is_called:
             return f" {variable(inputs.index(name))} "
         if is_called or CONSTANT.fullmatch(name):

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..formula.calibrating import calibrated, calibrated_like
+from ..formula.columns import BLANK
 from ..formula.dataset import Dataset
 from ..formula.region import Survey
 from ..network import GMDHNetwork
@@ -29,13 +30,23 @@ class Unseen:
         return cls(reduce(Dataset.joined, (f.rows for f in folds)), *map(np.concatenate, arrays))
 
 
+def surveyed(network: GMDHNetwork, survey: Survey) -> GMDHNetwork:
+    """With its region. A blank is a gap, so it is outside a category's range even as a level."""
+    levels = network.columns.categories
+    ranges = network.ranges.copy()
+    for k, j in enumerate(network.used_inputs):
+        if BLANK in levels.get(j, ()):
+            ranges[0, k] = np.clip(1, *ranges[:, k])
+    return replace(network, ranges=ranges, region=survey.region(network.used_inputs))
+
+
 def trusted(front: Front, table: Dataset, unseen: Unseen | None) -> list[GMDHNetwork]:
     """The models with their regions in the table, and with intervals if rows were held out.
 
     Those are measured for two models. Each other one takes after the one of its own kind.
     """
     survey = Survey(table)
-    models = [replace(m, region=survey.region(m.used_inputs)) for m in front.networks]
+    models = [surveyed(network, survey) for network in front.networks]
     if unseen is None:
         return models
     best, short = front.overall.chosen, front.short.chosen

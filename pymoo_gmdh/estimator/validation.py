@@ -53,9 +53,10 @@ class Validation:
         """The scheme that these rows call for, if none was stated."""
         if self.kind != "independent":
             return self
-        if groups := find_groups(table.X):
+        numeric = table.columns.numeric
+        if groups := find_groups(table.X[:, numeric]):
             if len(groups.columns) < np.count_nonzero(np.ptp(table.X, axis=0)):
-                names = ", ".join(repr(table.columns.inputs[j]) for j in groups.columns)
+                names = ", ".join(repr(table.columns.inputs[numeric[k]]) for k in groups.columns)
                 return _grouped(groups.labels, f"that have equal {names}")
             count = np.sum(np.bincount(groups.labels)[groups.labels] > 1)
             description = (
@@ -63,7 +64,7 @@ class Validation:
                 "so the errors are those for new inputs."
             )
             return Validation("groups", description, groups.labels)
-        if is_series(table):
+        if is_series(table.scored):
             sign = "The rows seem to be in time order, as neighbouring rows have alike residuals"
             return _forward(np.arange(len(table)), sign)
         return self

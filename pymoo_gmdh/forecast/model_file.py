@@ -9,7 +9,7 @@ from msgspec import Meta
 
 from ..errors import InputError
 from ..formula import postfix
-from ..formula.dataset import Columns
+from ..formula.columns import Columns
 from ..formula.formula import OUTPUT
 from ..formula.lines import is_plane
 from ..network.file_parts import Header, Numbers, require

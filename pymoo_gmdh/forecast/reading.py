@@ -1,13 +1,12 @@
 """Users' series, checked and put on a calendar."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from ..arrays import Data, Floats, Ints
 from ..errors import InputError
-from ..formula.dataset import LARGEST, Columns, Dataset, target_name
+from ..formula.columns import Columns, target_name
+from ..formula.dataset import LARGEST
 from .calendar import Calendar, Cite, Dates
 
 
@@ -53,8 +52,7 @@ def cite_in(dates: Dates) -> Cite:
 def columns_of(y: Data, X: Data) -> Columns:
     if X is None:
         return Columns((), target_name(y))
-    gaps = _frame(X).isna()
-    return replace(Dataset.of(gaps, np.zeros(len(gaps))).columns, target=target_name(y))
+    return Columns.of(_frame(X), y)
 
 
 def rows_of(y: Data, X: Data, columns: Columns, wanted: list[int]) -> Floats:
@@ -104,10 +102,7 @@ def _frame(values: Data) -> pd.DataFrame:
 
 
 def _with_gaps(frame: pd.DataFrame, columns: Columns, wanted: list[int]) -> Floats:
-    """`Columns.read` refuses NaN, so the gaps are read apart from the values."""
-    gaps = frame.isna()
-    filled = frame.astype(object).mask(gaps, 0.0).infer_objects() if gaps.any(axis=None) else frame
-    values = np.where(columns.read(gaps, wanted), np.nan, columns.read(filled, wanted)).T
+    values = columns.read(frame, wanted, gaps=True).T
     for j, size in zip(wanted, np.nan_to_num(np.abs(values)).max(axis=1, initial=0), strict=True):
         if size and not 1 / LARGEST <= size <= LARGEST:
             raise InputError(

@@ -1,6 +1,6 @@
 """A recursion as an engineer reads it: assignments for one step, in the table's own names."""
 
-from ..formula.dataset import Columns
+from ..formula.columns import Columns
 from ..formula.export.names import identifiers
 from ..formula.export.notation import PlainNotation
 from ..formula.expression import Expression, apply, negative, product, total

@@ -1,11 +1,12 @@
 """Giving a model intervals, from the errors on rows that its search never saw."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from .columns import UNSEEN
 from .curves import Curve
 from .dataset import Dataset
 from .intervals import Calibration
@@ -17,6 +18,8 @@ AnyModel = TypeVar("AnyModel", bound=Model)
 MAX_SCORES = 999  # order statistics kept: enough for any level up to 99.9%
 MOST_ROWS = 50_000  # which give those precisely enough
 DIGITS = 4  # of a score
+DOUBT_ROWS, DOUBT_LEVEL = 2000, 0.9  # on which, and at which, the effect of a gap is measured
+LEAST_SCATTER = 1e-9  # of that effect: the least usual error that it is compared with
 
 
 def calibrated(
@@ -27,12 +30,15 @@ def calibrated(
     Those searches found other models, which miss in other places, so this model's own errors
     also shape the intervals. Rows with the same label may depend on each other.
     """
-    some = _some_of(rows)
+    some = rows.spacing(MOST_ROWS)
     labels = np.arange(len(rows)) if labels is None else labels
     rows, held_out, labels = rows.rows(some), held_out[some], labels[some]
-    own, widening = _errors_and_widths(model, (), rows)
     unseen = np.abs(rows.y - held_out)
+    model = _doubting(model, (), rows, unseen)
+    own, widening = _errors_and_widths(model, (), rows)
     scatter = Scatter.of(rows, held_out, np.hypot(unseen, own) / widening, labels)
+    model = _doubting(model, scatter.curves, rows, unseen)
+    widening = _errors_and_widths(model, (), rows)[1]
     scores = _order_statistics(unseen / widening / scatter.sizes, rows.weights)
     return _with_scores(model, scatter.curves, scores, rows)
 
@@ -40,11 +46,50 @@ def calibrated(
 def calibrated_like(model: AnyModel, other: Model, ratio: float, rows: Dataset) -> AnyModel:
     """The model with another's intervals, widened if it has `ratio` times that one's error."""
     assert other.calibration
-    rows = rows.rows(_some_of(rows))
+    rows = rows.thinned(MOST_ROWS)
     curves, scores = other.calibration.curves, other.calibration.scores
+    model = _doubting(model, curves, rows)
     mine, theirs = (_errors_and_widths(each, curves, rows)[1] for each in (model, other))
     ratio = max(ratio, 1.0) * float(np.median(theirs / mine))
     return _with_scores(model, curves, ratio * scores, rows)
+
+
+def _doubting(
+    model: AnyModel, curves: tuple[Curve, ...], rows: Dataset, unseen: Floats | None = None
+) -> AnyModel:
+    """The model with the error that each gap or unseen level adds, found by making one.
+
+    That is measured on the rows that have the input, beside the `unseen` errors or its own.
+    """
+    some, plain = rows.spacing(DOUBT_ROWS), _with(model, curves=curves, doubts={})
+    values = rows.X[some][:, list(model.read_inputs)]
+    predicted, widths = plain.assess(values, WIDTH)
+    errors = np.abs(rows.y[some] - predicted) if unseen is None else unseen[some]
+    n_gaps = np.isnan(values[:, : len(model.used_inputs)]).sum(axis=1)
+    usual = np.quantile((errors / widths)[n_gaps == n_gaps.min()], DOUBT_LEVEL)
+
+    def doubt(place: int, stand_in: float) -> float:
+        changed = values[is_known := ~np.isnan(values[:, place])]
+        changed[:, place] = stand_in
+        moved, new_widths = plain.assess(changed, WIDTH)
+        shifts = np.abs(moved - predicted[is_known]) / new_widths
+        added = np.quantile(shifts, DOUBT_LEVEL) if len(shifts) else 0.0
+        return float(f"{added / (usual + LEAST_SCATTER * added + 1e-300):.2g}")
+
+    doubts = {}
+    for place, j in enumerate(model.used_inputs):
+        if j in model.columns.categories:
+            doubts[j] = (doubt(place, UNSEEN),) * 2
+        elif model.fills:
+            unaided = doubt(place, model.fills[j].usual)
+            doubts[j] = doubt(place, np.nan) if model.fills[j].sources else unaided, unaided
+    return _with(model, doubts=doubts)
+
+
+def _with(model: AnyModel, **parts: Any) -> AnyModel:
+    """The model with these parts of a calibration."""
+    calibration = model.calibration or Calibration((), np.ones(1))
+    return replace(model, calibration=replace(calibration, **parts))
 
 
 def _with_scores(
@@ -54,15 +99,16 @@ def _with_scores(
     errors, widths = _errors_and_widths(model, curves, rows)
     scores = np.maximum(scores, _order_statistics(errors / widths, rows.weights, len(scores)))
     short = np.array([float(f"{score:.{DIGITS}g}") for score in scores.tolist()])
-    return replace(model, calibration=Calibration(curves, short))
+    return _with(model, curves=curves, scores=short)
 
 
 def _errors_and_widths(
     model: Model, curves: tuple[Curve, ...], rows: Dataset
 ) -> tuple[Floats, Floats]:
     """The absolute errors, and the half-widths for a score of 1 under these curves."""
-    model = replace(model, calibration=Calibration(curves, np.ones(1)))
-    predicted, widths = model.assess(rows.X[:, list(model.read_inputs)], WIDTH)
+    predicted, widths = _with(model, curves=curves).assess(
+        rows.X[:, list(model.read_inputs)], WIDTH
+    )
     return np.abs(rows.y - predicted), widths
 
 
@@ -73,7 +119,3 @@ def _order_statistics(values: Floats, weights: Floats, count: int | None = None)
     ranks = np.arange(1, count + 1) * (n_values + 1) / (count + 1)
     shares = np.clip((ranks - 0.5) / n_values, 0, 1)
     return np.quantile(values, shares, method="inverted_cdf", weights=weights)
-
-
-def _some_of(rows: Dataset) -> slice:
-    return slice(None, None, len(rows) // MOST_ROWS + 1)

@@ -42,7 +42,7 @@ class Curve:
             x, knots = apply("log", size), np.log(knots)
         change = _polyline(x, knots, np.log(self.sizes) - np.log(self.otherwise))
         if self.column is not None and self.column not in used:
-            change = apply("if_known", given, change)
+            change = apply("if_known", given, change, 0.0)
         return product(self.otherwise, apply("exp", change))
 
 

@@ -2,15 +2,41 @@
 
 `code` and `numbers` are as in `kernels`, and `free` lists the parameters' slots. `rows`
 (inputs + 2, rows) holds the inputs, then the target, then the square roots of the weights.
+
+If the fit is `logistic`, the target is a probability and the formula gives its log-odds.
 """
 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import kernel
+from ..compiled import inlined, kernel
 from .kernels import backward, forward, new_block
 
 FAILED_STEPS = 8  # in a row, after which the fit gives up
+SUREST = 30.0  # log-odds, past which a row's weight stops falling
+
+
+@inlined
+def _chance(odds: float) -> tuple[float, float]:
+    """The probability p for these log-odds, and the root of p (1 - p)."""
+    half = np.exp(-min(abs(odds), SUREST) / 2)
+    likelier = 1 / (1 + half * half)
+    return likelier if odds > 0 else 1 - likelier, half * likelier
+
+
+@kernel
+def deviations(odds: Floats) -> Floats:
+    """The standard deviation of an outcome, for each of these log-odds."""
+    roots = np.empty(len(odds))
+    for i in range(len(odds)):
+        roots[i] = _chance(odds[i])[1]
+    return roots
+
+
+@inlined
+def _deviance(odds: float, target: float) -> float:
+    """Twice the log loss."""
+    return 2 * (max(odds, 0.0) - target * odds + np.log1p(np.exp(-abs(odds))))
 
 
 @kernel
@@ -44,7 +70,9 @@ def cholesky_solve(system: Floats, n: int, solution: Floats) -> float:
 
 
 @kernel
-def linearise(code: Ints, numbers: Floats, free: Ints, rows: Floats, out: Floats) -> Floats:
+def linearise(
+    code: Ints, numbers: Floats, free: Ints, rows: Floats, logistic: bool, out: Floats
+) -> Floats:
     """Set out (parameters + 1, rows) to the weighted Jacobian J, then the weighted residuals r.
 
     If `out` is empty, return [J; r] times its transpose instead, a block of rows at a time.
@@ -52,13 +80,19 @@ def linearise(code: Ints, numbers: Floats, free: Ints, rows: Floats, out: Floats
     size, values = len(free) + 1, new_block(numbers, rows.shape[1])
     width, last = values.shape[1], len(code) - 1
     slopes, block = np.empty(values.shape), np.empty((size, width))
-    total, part = np.zeros((size, size)), np.empty((size, size))
+    total, part, deviance = np.zeros((size, size)), np.empty((size, size)), 0.0
     for start in range(0, rows.shape[1], width):
         count = min(width, rows.shape[1] - start)
         forward(code, rows, start, values)
         for i in range(count):
             slopes[last, i] = root = rows[len(rows) - 1, np.uintp(start + i)]
             block[size - 1, i] = root * (rows[len(rows) - 2, np.uintp(start + i)] - values[last, i])
+        for i in range(count if logistic else 0):
+            root, target, odds = slopes[last, i], rows[len(rows) - 2, start + i], values[last, i]
+            chance, deviation = _chance(odds)
+            slopes[last, i] = root * deviation
+            block[size - 1, i] = root * (target - chance) / deviation
+            deviance += root * root * _deviance(odds, target)
         for i in range(count, width):
             slopes[last, i] = block[size - 1, i] = 0.0
         backward(code, values, slopes)
@@ -74,17 +108,22 @@ def linearise(code: Ints, numbers: Floats, free: Ints, rows: Floats, out: Floats
             for a in range(size):
                 for b in range(size):
                     total[a, b] += part[a, b]
+    if logistic:
+        total[size - 1, size - 1] = deviance
     return total
 
 
 @kernel
-def _cost(code: Ints, numbers: Floats, free: Ints, rows: Floats, prior: Floats) -> float:
-    """rᵀr + Σ penalty (parameter - centre)²."""
+def _cost(
+    code: Ints, numbers: Floats, free: Ints, rows: Floats, logistic: bool, prior: Floats
+) -> float:
+    """rᵀr, or the deviance, + Σ penalty (parameter - centre)²."""
     values, cost = new_block(numbers, rows.shape[1]), 0.0
     for start in range(0, rows.shape[1], values.shape[1]):
         forward(code, rows, start, values)
         for i in range(min(values.shape[1], rows.shape[1] - start)):
-            cost += (rows[-1, start + i] * (rows[-2, start + i] - values[-1, i])) ** 2
+            root, target, value = rows[-1, start + i], rows[-2, start + i], values[-1, i]
+            cost += root * root * (_deviance(value, target) if logistic else (target - value) ** 2)
     for j in range(len(free)):
         cost += prior[1, j] * (numbers[free[j]] - prior[0, j]) ** 2
     return cost
@@ -96,6 +135,7 @@ def descend(
     numbers: Floats,
     free: Ints,
     rows: Floats,
+    logistic: bool,
     prior: Floats,
     products: Floats,
     n_steps: int,
@@ -112,7 +152,7 @@ def descend(
     """
     p, trial = len(free), numbers.copy()
     system, step = np.empty((p + 1, p)), np.empty(p)
-    cost, failures = _cost(code, numbers, free, rows, prior), 0
+    cost, failures = _cost(code, numbers, free, rows, logistic, prior), 0
     while n_steps > 0 and failures < FAILED_STEPS and 0 < cost < np.inf:
         mean = 0.0
         for a in range(p):
@@ -125,11 +165,11 @@ def descend(
         solved = cholesky_solve(system, p, step) > 0
         for j in range(p):
             trial[free[j]] = numbers[free[j]] + step[j]
-        gain = cost - _cost(code, trial, free, rows, prior) if solved else np.nan
+        gain = cost - _cost(code, trial, free, rows, logistic, prior) if solved else np.nan
         if gain > 0:
             for j in range(p):
                 numbers[free[j]] = trial[free[j]]
-            products = linearise(code, numbers, free, rows, np.empty((0, 0)))
+            products = linearise(code, numbers, free, rows, logistic, np.empty((0, 0)))
             cost, failures = cost - gain, 0
             n_steps, damping = n_steps - 1, max(damping / (4 if alike else 8), 1e-13)
         else:

@@ -9,6 +9,7 @@ from ..arrays import Floats
 from .expression import Apply, Expression, apply, substitute
 from .formula import OUTPUT, Formula, Steps, variable
 from .rounding import outward
+from .tables import tables_in
 
 MARGIN = 0.1  # of each input's range: a formula must be sound this far beyond the rows
 REACHES = 0.3, 1.0, 3.0, 10.0, 100.0, 1000.0  # in ranges: the steps by which a domain grows
@@ -43,8 +44,10 @@ def guarded(formula: Formula, ranges: Floats) -> tuple[Formula, Floats] | None:
     ).reshape(-1, 2)
     far = _rounded(ranges + REACHES[-1] * np.diff(ranges, axis=0) * [[-1], [1]], ranges)
     domain = _largest_box(plain, list(risks), limits, ranges)
-    held = {variable(j): f"h{j}" for j in formula.inputs}
-    steps = {held[x]: apply("clip", x, *ends) for x, ends in zip(held, far.T.tolist(), strict=True)}
+    levels = {table.operands[0] for table in tables_in(formula.steps[OUTPUT])}
+    ends = dict(zip(map(variable, formula.inputs), far.T.tolist(), strict=True))
+    held = {x: f"h{x[1:]}" for x in ends if x not in levels}
+    steps = {held[x]: apply("clip", x, *ends[x]) for x in held}
     renamed = Formula(plain.steps, ()).changed(lambda leaf: held.get(leaf, leaf), tidy=False).steps
     for name, (floor, ceiling) in zip(risks, limits.tolist(), strict=True):
         step = renamed[name]

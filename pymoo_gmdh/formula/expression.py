@@ -10,6 +10,10 @@ Expression: TypeAlias = "float | str | Apply"  # a number, a variable's name, or
 OPERATIONS = {"+": 2, "-": 2, "*": 2, "/": 2, "**": 2, "neg": 1, "exp": 1, "log": 1}
 OPERATIONS |= {"max": 2, "min": 2, "clip": 3}
 
+# Two more. `if_known(x, a, b)` is a, or b where the input x is missing. `lookup(x, b, a0, a1, ...)`
+# has a number for each level of the category x, and b for any other.
+LOOKUP = "lookup"
+
 
 class Apply(NamedTuple):
     """One of the `OPERATIONS`, on its operands."""
@@ -55,7 +59,7 @@ def negative(expression: Expression) -> Expression:
 
 
 def leaves(expression: Expression) -> list[float | str]:
-    """The numbers and the uses of variables, in no order: the symbols that are printed."""
+    """The numbers and the uses of variables, in no order."""
     nodes = [expression]
     for node in nodes:
         if type(node) is Apply:
@@ -82,6 +86,23 @@ def substitute(
         case "*", [left, right]:
             return product(left, right)
     return apply(expression.operation, *operands)
+
+
+def rewritten(expression: Expression, change: Callable[[Apply], Expression]) -> Expression:
+    """The expression with each operation changed, from the innermost outward."""
+    if not isinstance(expression, Apply):
+        return expression
+    operands = (rewritten(operand, change) for operand in expression.operands)
+    return change(apply(expression.operation, *operands))
+
+
+def count_symbols(expression: Expression, whole_tables: bool = True) -> int:
+    """The numbers and the uses of variables. On the line, as in `k[soil]`, a table is two."""
+    if not isinstance(expression, Apply):
+        return 1
+    if expression.operation == LOOKUP:
+        return len(expression.operands) - 1 if whole_tables else 2
+    return sum(count_symbols(operand, whole_tables) for operand in expression.operands)
 
 
 def evaluate(

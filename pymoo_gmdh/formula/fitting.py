@@ -35,6 +35,9 @@ class Fit:
 
     `prior` (2, parameters) holds a centre for each, and the penalty on its squared distance from
     it. `products` is [J; r] times its transpose, for the Jacobian J and the residuals r.
+
+    In a `logistic` fit, the formula gives the log-odds of the target. J and r are then those of
+    Fisher scoring, and the deviance takes the place of the squared error.
     """
 
     formula: Formula
@@ -43,19 +46,20 @@ class Fit:
     products: Floats = field(default_factory=lambda: np.empty(0))
     damping: float = FIRST_DAMPING
     converged: bool = False
+    logistic: bool = False
 
     @classmethod
-    def at(cls, formula: Formula, prior: Floats | None = None) -> "Fit":
+    def at(cls, formula: Formula, logistic: bool = False) -> "Fit":
         """The parameters as they are written in the formula, before any rows are seen."""
         values = formula.tape.numbers[formula.tape.free]
-        return cls(formula, values, np.zeros((2, len(values))) if prior is None else prior)
+        return cls(formula, values, np.zeros((2, len(values))), logistic=logistic)
 
     def on(self, rows: Floats) -> "Fit":
         """The same values, with the normal equations of these rows."""
-        tape = self.formula.tape
-        numbers = tape.numbers_at(self.values)
-        products = descent.linearise(tape.code, numbers, tape.free, rows, np.empty((0, 0)))
-        return Fit(self.formula, self.values, self.prior, products, self.damping)
+        products = descent.linearise(*self._problem(rows), np.empty((0, 0)))
+        return Fit(
+            self.formula, self.values, self.prior, products, self.damping, False, self.logistic
+        )
 
     def improved(self, rows: Floats, n_steps: int, tolerance: float, alike: bool = False) -> "Fit":
         """After at most `n_steps` steps, or one that gains less than the share `tolerance`.
@@ -63,11 +67,21 @@ class Fit:
         `rows` are those that the fit is `on`. If the parameters are `alike` in size, all are damped
         alike, which keeps the poorly determined ones from taking wild steps.
         """
-        tape = self.formula.tape
-        numbers, damping = tape.numbers_at(self.values), min(self.damping, 1.0)
-        problem = tape.code, numbers, tape.free, rows, self.prior, self.products
-        products, damping, converged = descent.descend(*problem, n_steps, tolerance, damping, alike)
-        return Fit(self.formula, numbers[tape.free], self.prior, products, damping, converged)
+        _, numbers, free, *_ = problem = self._problem(rows)
+        settings = n_steps, tolerance, min(self.damping, 1.0), alike
+        products, damping, converged = descent.descend(
+            *problem, self.prior, self.products, *settings
+        )
+        return Fit(
+            self.formula, numbers[free], self.prior, products, damping, converged, self.logistic
+        )
+
+    @property
+    def determined(self) -> float:
+        """The effective number of parameters: each counts less as its penalty holds it more."""
+        if not self.prior[1].any():
+            return len(self.values)
+        return float(np.sum(1 - self.prior[1] * self.covariance().diagonal()))
 
     @property
     def squares(self) -> float:
@@ -80,8 +94,8 @@ class Fit:
 
     def linearise(self, rows: Floats) -> tuple[Floats, Floats]:
         """The weighted Jacobian (parameters, rows) and residuals (rows)."""
-        tape, both = self.formula.tape, np.empty((len(self.values) + 1, rows.shape[1]))
-        descent.linearise(tape.code, tape.numbers_at(self.values), tape.free, rows, both)
+        both = np.empty((len(self.values) + 1, rows.shape[1]))
+        descent.linearise(*self._problem(rows), both)
         return both[:-1], both[-1]
 
     def shifts(self, rows: Floats, left_out: Sequence[Ints]) -> Floats:
@@ -94,7 +108,10 @@ class Fit:
         for some in left_out:
             lost = jacobian.take(some, axis=1)
             steps.append(self._solve(hessian - lost @ lost.T, -lost @ residuals[some]))
-        return np.array(steps) @ jacobian / rows[-1]
+        shifts = np.array(steps) @ jacobian / rows[-1]
+        if self.logistic:
+            shifts /= descent.deviations(self.formula(rows[:-2], self.values))
+        return shifts
 
     def share_between(self, rows: Floats, labels: Ints) -> float:
         """The share of the fit's freedom that it spends on the means of these groups of rows."""
@@ -104,6 +121,10 @@ class Fit:
         covariance = self.covariance()
         between, whole = (np.sum(covariance * (j @ j.T)) for j in (means, jacobian))
         return between / whole if whole > 0 else 1.0
+
+    def _problem(self, rows: Floats) -> tuple[Ints, Floats, Ints, Floats, bool]:
+        tape = self.formula.tape
+        return tape.code, tape.numbers_at(self.values), tape.free, rows, self.logistic
 
     def _solve(self, hessian: Floats, right: Floats) -> Floats:
         """(hessian + penalties)⁻¹ right, or zeros if rounding has spoilt the matrix."""
@@ -137,6 +158,21 @@ class Pinning:
         if place in self.pinned or not variance > 0:
             return np.inf
         return (self.values.item(place) - value) ** 2 / variance
+
+    def cost_of_all(self, places: Sequence[int], value: float) -> float:
+        if len(places) == 1:
+            return self.cost_of(places[0], value)
+        if not (free := [place for place in places if place not in self.pinned]):
+            return np.inf
+        gaps = self.values[free] - value
+        _, solution, failed = lapack.dposv(self.covariance[free][:, free], gaps)
+        return np.inf if failed else float(gaps @ solution)
+
+    def pin_all(self, places: Sequence[int], value: float) -> "Pinning":
+        pinning = self
+        for place in places:
+            pinning = pinning if place in self.pinned else pinning.pin(place, value)
+        return pinning
 
     def pin(self, place: int, value: float) -> "Pinning":
         row = self.covariance[place]

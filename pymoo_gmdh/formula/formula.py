@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from . import kernels
-from .expression import Expression, Parameter, leaves, substitute
+from .expression import LOOKUP, Expression, Parameter, count_symbols, substitute
 
 Steps: TypeAlias = dict[str, Expression]
 
@@ -24,12 +24,15 @@ _CODES = {
     "log": kernels.LOG,
     "max": kernels.MAX,
     "min": kernels.MIN,
-    "if_known": kernels.IF_KNOWN,
 }
 
 
 def variable(column: int) -> str:
     return f"x{column}"
+
+
+def column_of(name: str) -> int:
+    return int(name[1:])
 
 
 class Formula:
@@ -58,7 +61,7 @@ class Formula:
     @property
     def n_symbols(self) -> int:
         """The numbers, and the uses of inputs and steps, on the right of each equals sign."""
-        return sum(len(leaves(step)) for step in self.steps.values())
+        return sum(map(count_symbols, self.steps.values()))
 
     def __call__(self, inputs: Floats, parameters: Floats | None = None) -> Floats:
         return self.values(inputs, [OUTPUT], parameters)[0]
@@ -89,17 +92,20 @@ class Formula:
         steps = {name: substitute(step, change, tidy) for name, step in self.steps.items()}
         return Formula(steps, self.inputs)
 
-    def with_values(self, values: Iterable[float]) -> "Formula":
+    def with_values(self, values: Iterable[float], tidy: bool = True) -> "Formula":
         """The formula with these numbers in place of its parameters."""
         new = self.tape.by_identity(values)
-        return self.changed(lambda leaf: new.get(id(leaf), leaf))
+        return self.changed(lambda leaf: new.get(id(leaf), leaf), tidy)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Formula, (self.steps, self.inputs)
 
 
 class Tape:
-    """A formula as the kernels take it. `free` holds the slots of its `parameters`."""
+    """A formula as the kernels take it. `free` holds the slots of its `parameters`.
+
+    `tables` has the places among those of each table's values.
+    """
 
     def __init__(self, steps: Mapping[str, Expression], inputs: Sequence[int]) -> None:
         code = [(kernels.INPUT, place, 0, 0, False) for place in range(len(inputs))]
@@ -107,6 +113,7 @@ class Tape:
         numbers: dict[int, float] = {}
         free: dict[int, int] = {}  # a parameter's identity, and its slot
         logs: dict[int, int] = {}
+        self.tables: list[slice] = []
 
         def emit(operation: int, a: int, b: int, c: int = 0) -> int:
             code.append((operation, a, b, c, code[a][4] or code[b][4]))
@@ -125,6 +132,14 @@ class Tape:
                 return len(code) - 1
             operation, operands = node
             a = place(operands[0])
+            if operation == LOOKUP:
+                before = len(free)
+                first, *others = map(place, operands[1:])
+                self.tables += [slice(before, len(free))] * (len(free) > before)
+                code.append((kernels.LOOKUP, a, first, len(others), len(free) > before))
+                return len(code) - 1
+            if operation == "if_known":
+                return emit(kernels.IF_KNOWN, a, place(operands[1]), place(operands[2]))
             if operation == "clip":
                 return emit(
                     kernels.MIN, emit(kernels.MAX, a, place(operands[1])), place(operands[2])

@@ -2,7 +2,9 @@
 
 `code` (slots, 5) has a row for each value, in running order: its operation, the slots a, b and c of
 its operands, and whether it depends on a parameter. An INPUT's a is its row of `inputs`, and a
-POWER's c holds the logarithm of its base. `numbers` (slots) gives each NUMBER its value.
+POWER's c holds the logarithm of its base. A LOOKUP's a is a level's code: the slot b has the value
+for an unseen level, and the c slots after it have the others. `numbers` (slots) gives each NUMBER
+its value.
 """
 
 import numpy as np
@@ -12,7 +14,8 @@ from ..compiled import fused_kernel, inlined, kernel
 from .elementary import exp_row, log_row
 
 NUMBER, INPUT, ADD, SUBTRACT, MULTIPLY, DIVIDE, POWER, NEGATE, EXP, LOG, MAX, MIN = range(12)
-IF_KNOWN = 12  # b, or 0 where a is NaN. No fitted formula has it, so it is only run forward
+LOOKUP = 12
+IF_KNOWN = 13  # b, or c where a is NaN. No fitted formula has it, so it is only run forward
 BLOCK_VALUES = 8192  # of all slots together, so that a block of rows stays in cache
 MOST_MULTIPLIED = 2.0**31  # whole exponents up to this are multiplied out, so any base will do
 
@@ -31,6 +34,11 @@ def new_block(numbers: Floats, n_rows: int) -> Floats:
 @inlined
 def _is_whole(exponent: float) -> bool:
     return exponent == np.rint(exponent) and abs(exponent) <= MOST_MULTIPLIED
+
+
+@inlined
+def _entry(level: float, first: int, count: int) -> int:
+    return first + 1 + int(level) if 0 <= level < count else first
 
 
 @kernel
@@ -101,7 +109,10 @@ def forward(code: Ints, inputs: Floats, start: int, values: Floats) -> None:
                 values[k, i] = v if v < u or v != v else u
         elif operation == IF_KNOWN:
             for i in range(width):
-                values[k, i] = values[b, i] if values[a, i] == values[a, i] else 0.0
+                values[k, i] = values[b, i] if values[a, i] == values[a, i] else values[c, i]
+        elif operation == LOOKUP:
+            for i in range(width):
+                values[k, i] = values[_entry(values[a, i], code[k, 2], code[k, 3]), 0]
 
 
 @fused_kernel
@@ -115,6 +126,10 @@ def backward(code: Ints, values: Floats, slopes: Floats) -> None:
     for slot in range(len(code) - 1, -1, -1):
         k, operation = np.uintp(slot), code[slot, 0]
         if operation == NUMBER or not code[k, 4]:
+            continue
+        if operation == LOOKUP:
+            for i in range(width):
+                slopes[_entry(values[code[k, 1], i], code[k, 2], code[k, 3]), i] += slopes[k, i]
             continue
         for side in range(1 if operation in (NEGATE, EXP, LOG) else 2):
             u, other = np.uintp(code[k, 1 + side]), np.uintp(code[k, 2 - side])
@@ -176,6 +191,12 @@ def enclose(code: Ints, numbers: Floats, box: Floats, bounds: Floats) -> None:
             continue
         if operation == INPUT:
             bounds[0, k], bounds[1, k] = box[0, a], box[1, a]
+            continue
+        if operation == LOOKUP:
+            bounds[0, k] = bounds[1, k] = numbers[b]
+            for entry in range(b + 1, b + 1 + code[k, 3]):
+                bounds[0, k] = min(bounds[0, k], numbers[entry])
+                bounds[1, k] = max(bounds[1, k], numbers[entry])
             continue
         u0, u1, v0, v1 = bounds[0, a], bounds[1, a], bounds[0, b], bounds[1, b]
         if operation == DIVIDE:

@@ -6,6 +6,7 @@ from .expression import Apply, Expression, Parameter, apply
 from .fitting import Fit, rows_for
 from .formula import OUTPUT, Formula
 from .model import Model
+from .tables import folded, lookup, parts_of, shrunk, with_averages
 
 
 def one_line(formula: Formula, data: Dataset, n_coefficients: int) -> Model | None:
@@ -13,7 +14,8 @@ def one_line(formula: Formula, data: Dataset, n_coefficients: int) -> Model | No
 
     If the target is never negative and the formula might be, it gets a floor.
     """
-    ranges, never_negative = data.ranges[:, list(formula.inputs)], data.target_range[0] >= 0
+    formula = with_averages(formula, data)
+    ranges, never_negative = data.ranges[:, list(formula.inputs)], data.is_never_negative
     if never_negative and formula.bounds(ranges).item(0) < 0:
         formula = Formula({OUTPUT: apply("max", 0.0, formula.steps[OUTPUT])}, formula.inputs)
     if (safe := guarded(formula, ranges)) is None:
@@ -34,17 +36,22 @@ def refitted(model: Model, data: Dataset) -> Model | None:
     """A one-line model with its coefficients fitted to other rows. Exponents stay as they are."""
     formula = Formula({OUTPUT: _freed(model.printed.steps[OUTPUT])}, model.used_inputs)
     rows = rows_for(formula, data)
-    fit = Fit.at(formula).on(rows).improved(rows, n_steps=50, tolerance=1e-9)
-    return one_line(formula.with_values(fit.values), data, model.n_coefficients)
+    fit = shrunk(Fit.at(formula).on(rows), len(data)).improved(rows, n_steps=50, tolerance=1e-9)
+    formula = folded(formula.with_values(fit.values, tidy=False))
+    return one_line(
+        formula.with_values(map(float, formula.tape.parameters)), data, model.n_coefficients
+    )
 
 
 def is_plane(expression: Expression) -> bool:
-    """Whether it only adds up multiples of inputs, apart from any floor."""
+    """Whether it only adds up multiples of inputs and tables, apart from any floor."""
     match expression:
         case Apply("+" | "-" | "neg" | "max", operands):
             return all(map(is_plane, operands))
         case Apply("*", (float(), other)):
             return is_plane(other)
+        case Apply("lookup"):
+            return True
     return not isinstance(expression, Apply)
 
 
@@ -52,6 +59,11 @@ def _freed(expression: Expression) -> Expression:
     match expression:
         case Apply("max", (_, floored)):
             return _freed(floored)
+        case Apply("lookup"):
+            column, mean, values = parts_of(expression)
+            return apply(
+                "+", Parameter(mean), lookup(column, [Parameter(v - mean) for v in values])
+            )
         case Apply("**", (base, exponent)):
             return apply("**", _freed(base), exponent)
         case Apply(operation, operands):

@@ -10,6 +10,7 @@ from . import ellipsoids
 from .dataset import Dataset
 from .expression import Expression, apply, product, total
 from .formula import Steps, variable
+from .tables import level_counts
 
 DISTANCE, WIDENING = "distance", "widening"  # the steps that others read
 MOST_ROWS = 1500  # from which the shapes are taken; their sizes are from all rows
@@ -69,7 +70,7 @@ class Region:
 
     n_rows: int
     ranges: Floats  # (2, all inputs)
-    medians: Floats  # of all inputs
+    medians: Floats  # of all inputs. A category has its commonest level
     axes: tuple[Axis, ...]
     ellipsoids: list[Floats]
     usual_distance: float  # within which `USUAL_SHARE` of the rows lie
@@ -82,7 +83,9 @@ class Region:
         """
 
         def where_given(axis: Axis, value: Expression) -> Expression:
-            return value if axis.column in used else apply("if_known", variable(axis.column), value)
+            if axis.column in used:
+                return value
+            return apply("if_known", variable(axis.column), value, 0.0)
 
         def square(ellipsoid: Floats) -> Expression:
             along = (total(row[0], *map(product, row[1:], scaled)) for row in ellipsoid.tolist())
@@ -113,7 +116,9 @@ class Survey:
         self._X, self._ranges = data.X, data.ranges
         sample = data.X[np.random.default_rng(0).permutation(len(data))[:MOST_ROWS]]
         self._medians = np.quantile(sample, 0.5, axis=0, method="lower")
-        axes = (_axis(j, sample[:, j], *ends) for j, ends in enumerate(data.ranges.T.tolist()))
+        for j in data.columns.categories:
+            self._medians[j] = level_counts(data, j).argmax()
+        axes = (_axis(j, sample[:, j], *data.ranges[:, j].tolist()) for j in data.columns.numeric)
         self._axes = [axis for axis in axes if axis.is_sound]
         self._points = _points(self._axes, sample)
         self._regions: dict[tuple[int, ...], Region] = {}

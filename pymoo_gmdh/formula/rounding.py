@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
+from scipy.special import expit
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -24,7 +25,7 @@ MOST_ROWS = 2000  # of a table, on which the effect of rounding is measured
 
 
 def sample_of(data: Dataset) -> Dataset:
-    return data.rows(slice(None, None, len(data) // MOST_ROWS + 1))
+    return data.thinned(MOST_ROWS)
 
 
 def residual_variance(fit: Fit, rows: Floats) -> float:
@@ -43,7 +44,9 @@ def rounded(
     places = range(len(fit.values)) if places is None else places
     own = rows.copy()
     fit = fit.on(rows)
-    own[-2] -= fit.linearise(rows)[1] / rows[-1]  # the predictions take the target's place
+    own[-2] = fit.formula(rows[:-2], fit.values)  # the predictions take the target's place
+    own[-2] = expit(own[-2]) if fit.logistic else own[-2]
+    floor = fit.on(own).squares
     allowance = residual_variance(fit, rows) * rows.shape[1]
     allowance *= min(ALLOWANCE, ALLOWANCE_EACH * len(fit.values) / n_rows)
     for care in 10.0 ** np.arange(8):  # the normal equations only predict the effect
@@ -55,7 +58,7 @@ def rounded(
             room = math.sqrt(max(share * pinning.covariance[k, k], 0))
             pinning = pinning.pin(k, shortest(pinning.values[k], room))
         numbers = pinning.numbers()
-        if replace(fit, values=np.array(numbers)).on(own).squares <= 2 * allowance:
+        if replace(fit, values=np.array(numbers)).on(own).squares - floor <= 2 * allowance:
             return numbers
     return [v if k in places else Parameter(v) for k, v in enumerate(fit.values.tolist())]
 

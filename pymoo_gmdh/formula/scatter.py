@@ -39,10 +39,11 @@ class Scatter:
 
         Rows of one label count for as much as they are independent.
         """
-        some = slice(None, None, len(rows) // MOST_ROWS + 1)
+        some = rows.spacing(MOST_ROWS)
         if not np.median(errors[some]):
             return cls((), np.ones(len(rows)))
-        sources: dict[int | None, Floats] = dict([(None, predicted), *enumerate(rows.X.T)])
+        sources: dict[int | None, Floats] = {None: predicted}
+        sources |= {j: x for j in rows.columns.numeric if not np.isnan(x := rows.X[:, j]).all()}
         waiting = [term for column, x in sources.items() for term in _terms(column, x[some])]
         fit = _Fit.level(errors[some], rows.weights[some], labels[some])
         while waiting and len(fit.terms) < MOST_CURVES:
@@ -74,7 +75,8 @@ class _Term:
         knots = self.knots
         if self.shape == "power":
             x, knots = np.log(np.abs(x).clip(knots[0])), np.log(knots)
-        return ((x[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
+        shares = ((x[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
+        return np.where(np.isnan(shares), np.nanmean(shares, axis=0), shares)
 
     @property
     def basis(self) -> Floats:
@@ -83,9 +85,10 @@ class _Term:
 
 def _terms(column: int | None, x: Floats) -> Iterator[_Term]:
     """Curves with knots at quantiles: also as powers, of the prediction or a positive input."""
-    values: dict[Shape, Floats] = {"exponential": x}
-    if column is None or x.min() > 0:
-        values["power"] = np.abs(x[x != 0])
+    known = x[~np.isnan(x)]
+    values: dict[Shape, Floats] = {"exponential": known}
+    if column is None or (known > 0).all():
+        values["power"] = np.abs(known[known != 0])
     for shape, seen in values.items():
         ordered = np.sort(seen)
         for count in (count for count in SEGMENTS if len(seen) >= SEGMENT_ROWS * count):

@@ -23,8 +23,9 @@ def edge_slopes(held: Polynomial, data: Dataset) -> Floats:
     rows = data.X.T[list(formula.inputs)][:, rng.integers(len(data), size=N_POINTS // 2)]
     shares = rng.uniform(-0.3, 1.3, (n_inputs, N_POINTS // 2))  # many lie on a face or a corner
     points = np.hstack([rows, scale.low[:, None] + shares * (scale.high - scale.low)[:, None]])
+    is_number = np.isin(formula.inputs, data.columns.numeric)
     for side, (edges, bounds) in enumerate([(scale.low, scale.floor), (scale.high, scale.ceiling)]):
-        for i in np.flatnonzero(np.isfinite(bounds) & (edges != bounds)):
+        for i in np.flatnonzero(np.isfinite(bounds) & (edges != bounds) & is_number):
             along = edges[i] + (bounds[i] - edges[i]) * np.array([-0.2, 0, 0.8, 1])
             moved = np.tile(points, len(along))
             moved[i] = along.repeat(N_POINTS)

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ..errors import InputError
-from ..formula.dataset import Columns
+from ..formula.columns import Columns
 from .layout import Layout
 from .structure import MAX_LAYERS
 

@@ -7,11 +7,13 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ..arrays import Floats
+from ..formula.columns import Columns
 from ..formula.curves import Curve, Shape
-from ..formula.dataset import Columns
 from ..formula.intervals import Calibration
 from ..formula.region import Axis, Region
 from .file_parts import Index, Numbers, require
+
+_Share = Annotated[float, Meta(ge=0)]
 
 
 class SavedCurve(Struct, forbid_unknown_fields=True):
@@ -38,6 +40,7 @@ class SavedCurve(Struct, forbid_unknown_fields=True):
 class Intervals(Struct, forbid_unknown_fields=True):
     curves: list[SavedCurve]
     scores: Numbers
+    doubts: dict[Index, tuple[_Share, _Share]] = {}
 
     @classmethod
     def of(cls, calibration: Calibration) -> "Intervals":
@@ -45,12 +48,13 @@ class Intervals(Struct, forbid_unknown_fields=True):
             SavedCurve(c.column, c.shape, c.knots.tolist(), c.sizes.tolist(), c.otherwise)
             for c in calibration.curves
         ]
-        return cls(curves, calibration.scores.tolist())
+        return cls(curves, calibration.scores.tolist(), dict(calibration.doubts))
 
     def opened(self, columns: Columns) -> Calibration:
         require(_is_sorted(self.scores), "its intervals' scores are out of order")
         require(self.scores[0] >= 0, "its intervals have a negative width")
-        return Calibration(tuple(c.opened(columns) for c in self.curves), np.array(self.scores))
+        curves = tuple(curve.opened(columns) for curve in self.curves)
+        return Calibration(curves, np.array(self.scores), self.doubts)
 
 
 class _Axis(Struct, forbid_unknown_fields=True):

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
-from ..formula.dataset import Columns
+from ..formula.columns import Columns
 from ..formula.model import Model
 from .file_parts import Header, Index, Kind, Numbers, check_inputs, check_links, require
 from .file_trust import Intervals, SavedCurve
@@ -84,6 +84,8 @@ class File(Header, forbid_unknown_fields=True):
     def _check(self, layout: Layout) -> None:
         check_inputs(self.columns, list(layout.inputs))
         check_links(layout)
+        plain = Columns(self.columns.inputs, self.columns.target, self.columns.named)
+        require(self.columns == plain, "its columns have more than this format holds")
         for number, neuron in enumerate(self.neurons, start=1):
             kind, count = neuron.kind, TERMS[neuron.kind]
             fault = f"neuron {number} is {kind}, so needs {count} coefficients"

@@ -18,6 +18,7 @@ SHAPE_ROWS = 5000  # enough to judge a shape
 def scale_choices(data: Dataset) -> list[Floats]:
     """Origins for the inputs and target (NaN for none): no logarithms, inputs only, and all."""
     origins = np.array([_origin(column) for column in (*data.X.T, data.y)])
+    origins[list(data.columns.categories)] = np.nan
     choices = [np.full(len(origins), np.nan)]
     if not np.isnan(origins[:-1]).all():
         choices.append(np.append(origins[:-1], np.nan))

@@ -14,8 +14,10 @@ from ..formula import export, lines
 from ..formula.dataset import Dataset
 from ..formula.export import html, text
 from ..formula.formula import OUTPUT
+from ..formula.gaps import filled, learn_fills
 from ..formula.model import Model
 from ..formula.region import Survey
+from ..formula.tables import with_scores
 from ..parallel import one_blas_thread
 from . import model_file
 from . import structure as trees
@@ -96,7 +98,7 @@ class GMDHNetwork(Model):
 
     def refine(self, X: Data, y: Data, *, sample_weight: Data = None) -> "GMDHNetwork":
         """A new model of this structure, with all coefficients fitted together to X and y."""
-        return refined(self, Dataset.of(X, y, sample_weight, self.columns))
+        return refined(self, Dataset.of(X, y, sample_weight, self.columns, self.fills is not None))
 
     def formula(self, digits: int | None = None) -> str:
         """The model as Python assignments: exact, or rounded to `digits` for reading."""
@@ -162,22 +164,26 @@ def fit_tree(tree: trees.Tree, data: Dataset, neuron: str, bounded: bool) -> GMD
 
 def refined(network: GMDHNetwork, data: Dataset) -> GMDHNetwork:
     """`GMDHNetwork.refine` on checked data."""
+    columns = network.columns
+    if columns.classes or columns.trends or columns.limits != (None, None):
+        raise InputError("refine can't keep classes or a stated shape: fit the estimator again")
     data.require_rows(TERMS["quadratic"], "refinement")
     data.require_moderate_sizes(target_only=True)
     data = data.rows(np.flatnonzero(data.weights))
-    data = replace(data, weights=data.weights / data.weights.mean())
-    layout = network.layout
+    layout, fills = network.layout, learn_fills(data)
+    data = replace(data, X=filled(data.X, fills), weights=data.weights / data.weights.mean())
     with one_blas_thread:
         if layout is None:
             model = lines.refitted(network, data)
         else:
             _check_logarithms(layout, data)
-            joint = JointFit.of(layout, data, REFINING_STEPS)
+            joint = JointFit.of(layout, data := with_scores(data), REFINING_STEPS)
             model = joint.bounded_on(data).model(data.columns)
     if model is None:
         raise InputError("this formula has a pole among these rows, or just beside them")
     region = network.region and Survey(data).region(model.used_inputs)
-    return network_of(replace(model, units=network.units, region=region), layout)
+    kept = None if network.fills is None else {j: fills[j] for j in network.fills}
+    return network_of(replace(model, units=network.units, region=region, fills=kept), layout)
 
 
 def dumps(network: GMDHNetwork) -> bytes:

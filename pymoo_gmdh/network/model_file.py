@@ -9,11 +9,13 @@ from msgspec import Meta, Struct
 from ..arrays import Floats
 from ..errors import InputError
 from ..formula import postfix
-from ..formula.dataset import Columns
+from ..formula.columns import Columns
 from ..formula.domain import unguarded
 from ..formula.formula import OUTPUT, Formula
+from ..formula.gaps import Fill
 from ..formula.model import Model
 from . import format_1
+from .file_encoding import check_encoding
 from .file_parts import Header, Index, Kind, check_inputs, check_links, require
 from .file_trust import Intervals, SavedRegion
 from .layout import Layout
@@ -49,6 +51,7 @@ class _File(Header, forbid_unknown_fields=True):
     neurons: _Neurons | None  # for any other
     intervals: Intervals | None
     region: SavedRegion | None
+    fills: dict[Index, Fill] | None = None
 
     def opened(self) -> tuple[Model, Layout | None]:
         used = [entry.column for entry in self.inputs]
@@ -73,7 +76,9 @@ class _File(Header, forbid_unknown_fields=True):
             units=self.units,
             calibration=self.intervals.opened(self.columns) if self.intervals else None,
             region=self.region.opened(self.columns) if self.region else None,
+            fills=self.fills,
         )
+        check_encoding(model)
         return model, self._layout(self.neurons, used) if self.neurons else None
 
     def _domain(self, printed: Formula, computed: Formula, ranges: Floats) -> Floats:
@@ -111,6 +116,7 @@ def encode(model: Model, layout: Layout | None) -> bytes:
         neurons=msgspec.convert(layout, _Neurons, from_attributes=True) if layout else None,
         intervals=Intervals.of(model.calibration) if model.calibration else None,
         region=SavedRegion.of(model.region) if model.region else None,
+        fills=None if model.fills is None else dict(model.fills),
     )
     return msgspec.json.encode(file)
 

@@ -4,16 +4,19 @@ For the input in column j, `hj` is its value held to its bounds and `zj` that va
 scale. `n1`, `n2`, ... are neurons, and `e1`, `e2`, ... add up the extension beyond the bounds.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from math import isinf, isnan
 
 import numpy as np
 
 from ..arrays import Floats
-from ..formula.dataset import Columns, Dataset
+from ..formula.columns import Columns
+from ..formula.dataset import Dataset
 from ..formula.expression import Expression, apply, is_fixed, product, total, variables
 from ..formula.formula import OUTPUT, Formula, Steps, variable
 from ..formula.model import Model
+from ..formula.tables import lookup
 from .layout import Layout
 from .scale import Scale
 from .training import TrainingSet
@@ -27,7 +30,7 @@ class Polynomial:
     """Each neuron has `coefficients` of 1, u, v, uv, u², v², and a floor and a ceiling.
 
     `slopes` (2, inputs) is the target's change for a unit of each input's overshoot, below its
-    bounds and above them.
+    bounds and above them. `tables` has each category's value at each level, on the neurons' scale.
     """
 
     layout: Layout
@@ -36,6 +39,7 @@ class Polynomial:
     coefficients: list[list[float]]
     bounds: Floats  # (neurons, 2)
     slopes: Floats
+    tables: Mapping[int, list[float]] = field(default_factory=dict)  # by column
 
     @classmethod
     def fit(cls, layout: Layout, data: Dataset) -> "Polynomial":
@@ -50,6 +54,12 @@ class Polynomial:
         neurons = np.where(np.abs(neurons) < 1e-14, 0.0, neurons)  # rounding, kept out of formulas
         scales, slopes = (training.scale, training.target_scale), training.slopes()[[0, 0]]
         return cls(layout, *scales, neurons[:, :6].tolist(), neurons[:, 6:], slopes)
+
+    def with_numbers(self, new: Mapping[int, float]) -> "Polynomial":
+        """With each coefficient, and each value in a table, replaced if its `id` is listed."""
+        rows = [[new.get(id(c), c) for c in row] for row in self.coefficients]
+        tables = {j: [new.get(id(c), c) for c in row] for j, row in self.tables.items()}
+        return replace(self, coefficients=rows, tables=tables)
 
     def values(self, data: Dataset) -> Floats:
         """Each neuron's values, (neurons, rows)."""
@@ -84,6 +94,9 @@ class Polynomial:
 
         sources, overshoots = [], []
         for i, j in enumerate(self.layout.inputs):
+            if j in self.tables:
+                sources.append(define(f"z{j}", lookup(j, self.tables[j])))
+                continue
             x = variable(j)
             held = define(f"h{j}", _clip(x, self.scale.floor.item(i), self.scale.ceiling.item(i)))
             sources.append(define(f"z{j}", _encode(self.scale, i, held)))

@@ -14,15 +14,16 @@ from ..arrays import Bools, Floats, Ints
 from ..formula.dataset import Dataset
 from ..formula.expression import Parameter
 from ..formula.fitting import Fit, rows_for
+from ..formula.tables import shrunk
 from .kernels import NEGLIGIBLE
 from .layout import Layout
 from .polynomial import Polynomial
-from .scale import MARGIN
+from .scale import MARGIN, Scale
 from .training import TrainingSet
 
 # Prior precisions, for neurons whose sources have unit variance.
-FREE, PULLED, SHRUNK = range(3)  # the output's constant, first-order terms, and the others
-PRECISIONS = 0.0, 3.0, 30.0  # the pull fixes the neurons' free scales; the evidence resets the last
+FREE, PULLED, SHRUNK, LEVEL = range(4)  # the output's constant, first order, the others, tables
+PRECISIONS = 0.0, 3.0, 30.0, 1.0  # the pull fixes the neurons' scales; evidence resets the last two
 SHRINKAGE_LIMITS = 0.1, 1e6
 
 # A close fit is trusted further: neurons' bounds have the margin TRUST / (1 - R²), from 5% to 50%.
@@ -43,7 +44,7 @@ class JointFit:
     fit: Fit
     unit: float  # of the residuals
     precisions: Floats
-    shrunk: Bools  # which precisions the evidence sets
+    curved: Bools  # which coefficients share the precision that the evidence sets
     variance: float  # of the residuals
     determined: float = 0.0  # the effective number of coefficients
 
@@ -53,12 +54,12 @@ class JointFit:
         start, kinds = _start(layout, data)
         fit = Fit.at(start.formula())
         term = np.array([kinds[id(parameter)] for parameter in fit.formula.tape.parameters])
-        shrunk, precisions = term == SHRUNK, np.array(PRECISIONS)[term]
-        fit.prior[0], fit.damping = np.where(shrunk, 0.0, fit.values), FIRST_DAMPING
+        curved, precisions = term == SHRUNK, np.array(PRECISIONS)[term]
+        fit.prior[0], fit.damping = np.where(term >= SHRUNK, 0.0, fit.values), FIRST_DAMPING
         unit = np.sqrt(data.variance) or 1.0
         rows, n_rows = rows_for(fit.formula, data, unit), float(data.weights.sum())
         fit = fit.on(rows)
-        joint = cls(start, fit, unit, precisions, shrunk, fit.squares / n_rows)._penalised(n_rows)
+        joint = cls(start, fit, unit, precisions, curved, fit.squares / n_rows)._penalised(n_rows)
         for done in range(0, n_steps, REWEIGH_EVERY):
             before = joint.fit.values
             joint = joint._reweighed(n_rows, shrinkage=done > 0)._penalised(n_rows)
@@ -100,8 +101,7 @@ class JointFit:
     def polynomial(self, numbers: Sequence[float] | None = None) -> Polynomial:
         """The network without bounds, with its fitted coefficients or with these."""
         new = self.fit.formula.tape.by_identity(self.fit.values if numbers is None else numbers)
-        rows = [[new.get(id(c), c) for c in row] for row in self.start.coefficients]
-        return replace(self.start, coefficients=rows)
+        return self.start.with_numbers(new)
 
     def bounded_on(self, data: Dataset) -> Polynomial:
         """The fitted network, with the bounds and slopes of these rows."""
@@ -113,15 +113,17 @@ class JointFit:
 
     def _reweighed(self, n_rows: float, shrinkage: bool) -> "JointFit":
         """Re-estimate the noise and the shrinkage from how well each coefficient is determined."""
-        fit, precisions = self.fit, self.precisions.copy()
+        fit, precisions = shrunk(self.fit, n_rows), self.precisions.copy()
         determined = 1 - fit.prior[1] * fit.covariance().diagonal()
         if shrinkage:
-            size = np.sum(fit.values[self.shrunk] ** 2) + NEGLIGIBLE**2
-            precisions[self.shrunk] = np.clip(
-                determined[self.shrunk].sum() / size, *SHRINKAGE_LIMITS
+            size = np.sum(fit.values[self.curved] ** 2) + NEGLIGIBLE**2
+            precisions[self.curved] = np.clip(
+                determined[self.curved].sum() / size, *SHRINKAGE_LIMITS
             )
         count = float(determined.sum())
         variance = fit.squares / max(n_rows - count, 1.0)
+        for span in fit.formula.tape.tables:
+            precisions[span] = fit.prior[1, span] / (variance + NEGLIGIBLE**2)
         return replace(self, precisions=precisions, variance=variance, determined=count)
 
 
@@ -139,9 +141,12 @@ def bounded(raw: Polynomial, data: Dataset, variance: float) -> Polynomial:
         if layout.origins[-1] is not None:  # a margin on the logarithm can be vast in the target
             top = raw.target_scale.encode((seen.high + MARGIN * (seen.high - seen.low))[None])
             bounds[-1, 1] = max(min(bounds[-1, 1], top[0].item()), bounds[-1, 0])
+    low, high = data.ranges[:, list(layout.inputs)]
     return replace(
         raw,
-        scale=replace(training.scale, centre=raw.scale.centre, spread=raw.scale.spread),
+        scale=replace(
+            training.scale, low=low, high=high, centre=raw.scale.centre, spread=raw.scale.spread
+        ),
         target_scale=replace(raw.target_scale, low=seen.low, high=seen.high),
         bounds=bounds,
         slopes=training.slopes()[[0, 0]],
@@ -151,20 +156,34 @@ def bounded(raw: Polynomial, data: Dataset, variance: float) -> Polynomial:
 def _start(layout: Layout, data: Dataset) -> tuple[Polynomial, dict[int, int]]:
     """The neuron-wise fit without bounds, and each parameter's kind of prior, under its `id`."""
     training = TrainingSet(data, False, layout.inputs, np.array(layout.origins, float))
-    coefficients, kinds, is_linear = _with_unit_variances(layout, training), {}, layout.is_linear
+    coefficients, is_linear = _with_unit_variances(layout, training), layout.is_linear
+    tables, scale = _tables(layout, training.scale, data)
+    kinds = {id(value): LEVEL for values in tables.values() for value in values}
+    plain = [k for k, j in enumerate(layout.inputs) if j not in tables]
     for k, row in enumerate(coefficients):
         for term in [0] * (row is coefficients[-1]) + layout.terms_of(k):
             kind = SHRUNK if term > 2 else PULLED if term else FREE
             if is_linear and term:  # a sum of weighted inputs: Bayesian ridge regression
-                if layout.links[k][term - 1] >= len(layout.inputs):
+                if layout.links[k][term - 1] not in plain:
                     row[term] = 1.0
                     continue
                 row[term], kind = 0.0, SHRUNK
             row[term] = Parameter(row[term])
             kinds[id(row[term])] = kind
     bounds = np.full((len(coefficients), 2), [-np.inf, np.inf])
-    scales, slopes = (training.scale, training.target_scale), np.zeros((2, len(layout.inputs)))
-    return Polynomial(layout, *scales, coefficients, bounds, slopes), kinds
+    scales, slopes = (scale, training.target_scale), np.zeros((2, len(layout.inputs)))
+    return Polynomial(layout, *scales, coefficients, bounds, slopes, tables), kinds
+
+
+def _tables(layout: Layout, scale: Scale, data: Dataset) -> tuple[dict[int, list[float]], Scale]:
+    """Each category's standardised scores, or zeros in a sum; and the scale that is left."""
+    tables: dict[int, list[float]] = {}
+    centre, spread = scale.centre.copy(), scale.spread.copy()
+    for k, j in enumerate(layout.inputs):
+        if j in data.scores:
+            values = (data.scores[j] - centre[k]) / spread[k] * (not layout.is_linear)
+            tables[j], centre[k], spread[k] = list(map(Parameter, values)), 0.0, 1.0
+    return tables, replace(scale, centre=centre, spread=spread)
 
 
 def _with_unit_variances(layout: Layout, training: TrainingSet) -> list[list[float]]:

@@ -11,6 +11,7 @@ from ..formula.fitting import Fit, Pinning, rows_for
 from ..formula.formula import OUTPUT, Formula
 from ..formula.model import Model
 from ..formula.rounding import outward, rounded, sample_of, shortest
+from ..formula.tables import with_averages
 from .extension import edge_slopes
 from .polynomial import Polynomial
 from .refinement import JointFit, bounded
@@ -26,7 +27,7 @@ def pruned(joint: JointFit) -> JointFit:
     The result is close to its best fit, but needs a few more steps.
     """
     pinning = Pinning.of(joint.fit)
-    curved = [] if joint.layout.is_linear else np.flatnonzero(joint.shrunk).tolist()
+    curved = [] if joint.layout.is_linear else np.flatnonzero(joint.curved).tolist()
     while curved:
         place = min(curved, key=lambda k: pinning.cost_of(k, 0.0))
         if not pinning.cost_of(place, 0.0) < USELESS * joint.variance:
@@ -39,7 +40,7 @@ def pruned(joint: JointFit) -> JointFit:
     kept = [places[id(parameter)] for parameter in fit.formula.tape.parameters]
     fit.prior[:] = joint.fit.prior[:, kept]
     return replace(
-        joint, start=start, fit=fit, precisions=joint.precisions[kept], shrunk=joint.shrunk[kept]
+        joint, start=start, fit=fit, precisions=joint.precisions[kept], curved=joint.curved[kept]
     )
 
 
@@ -49,13 +50,13 @@ def printed(joint: JointFit, data: Dataset) -> Model:
     raw = _folded(joint.polynomial(), sample)
     fit = Fit.at(raw.formula())
     new = fit.formula.tape.by_identity(rounded(fit, rows_for(fit.formula, sample), len(data)))
-    raw = replace(raw, coefficients=[[new.get(id(c), c) for c in row] for row in raw.coefficients])
+    raw = raw.with_numbers(new)
 
     held = bounded(raw, data, joint.variance)
     held.bounds[:-1] = raw.bounds[:-1]
     held = _with_round_bounds(held)
     model = replace(held, slopes=edge_slopes(held, sample)).model(data.columns)
-    formula, never_negative = model.printed, data.target_range[0] >= 0
+    formula, never_negative = with_averages(model.printed, data), data.is_never_negative
     everywhere = np.tile([[-1e100], [1e100]], len(formula.inputs))
     if never_negative and not formula.bounds(everywhere).item(0) >= 0:
         steps = formula.steps | {OUTPUT: apply("max", 0.0, formula.steps[OUTPUT])}
@@ -112,6 +113,7 @@ def _folded(raw: Polynomial, data: Dataset) -> Polynomial:
         scale=replace(raw.scale, centre=centres, spread=np.ones(len(centres))),
         target_scale=replace(target, centre=np.zeros(1), spread=np.ones(1)),
         coefficients=rows,
+        tables={j: list(map(Parameter, row)) for j, row in raw.tables.items()},
     )
 
 

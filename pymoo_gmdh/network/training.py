@@ -17,7 +17,7 @@ class TrainingSet:
     """Standardised `inputs` (columns, rows) and `target`, with `weights` that sum to one.
 
     `used` picks the columns. `origins` puts columns on a log scale (see `Scale`): it has an
-    entry for each of those, then one for the target.
+    entry for each of those, then one for the target. A category is read as its scores.
     """
 
     def __init__(
@@ -29,6 +29,7 @@ class TrainingSet:
     ) -> None:
         if not data.weights.all():
             data = data.rows(np.flatnonzero(data.weights))
+        data = data.scored
         self.data, self.bounded = data, bounded
         self.used = list(range(data.X.shape[1]) if used is None else used)
         self.origins = np.full(len(self.used) + 1, np.nan) if origins is None else origins

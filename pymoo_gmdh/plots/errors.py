@@ -7,7 +7,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..arrays import Data, Floats
-from ..formula.dataset import Dataset, target_name
+from ..formula.columns import target_name
+from ..formula.dataset import Dataset
 from ..network import GMDHNetwork
 from ..options import check_count
 from ..robust.monte_carlo import BLOCK_VALUES

@@ -23,7 +23,7 @@ def spread(network: GMDHNetwork, X: Data, noise: Any) -> Floats:
     stated = Noise.of(noise, network.columns)
     if noise is None:
         raise ValueError("state the inputs' noise, such as noise='5%'")
-    return np.sqrt(_variances(network, network.columns.read(X, network.used_inputs), stated))
+    return np.sqrt(_variances(network, network.read_filled(X), stated))
 
 
 def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> "pd.DataFrame":
@@ -34,7 +34,7 @@ def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> "pd.DataF
     """
     import pandas as pd
 
-    used, rng = network.columns.read(X, network.used_inputs), np.random.default_rng(0)
+    used, rng = network.read_filled(X), np.random.default_rng(0)
     rows, others = used[rng.integers(0, len(used), (2, N_PAIRS))]
     before = network.predict_used(rows)
     changed = (np.where(swap, others, rows) for swap in np.eye(used.shape[1], dtype=bool))

@@ -12,7 +12,8 @@ from scipy.special import ndtr, ndtri
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..formula.dataset import Columns, Dataset
+from ..formula.columns import Columns
+from ..formula.dataset import Dataset
 from ..memory import require_memory
 
 _TAIL = 1e-15  # keeps probabilities off 0 and 1, whose quantiles are infinite
@@ -82,6 +83,8 @@ class Noise:
     def of(cls, stated: Any, columns: Columns) -> "Noise":
         stated = stated if isinstance(stated, Uncertainty) else Uncertainty(stated)
         errors = tuple(map(_as_error, _by_column(stated.noise, columns)))
+        if noisy := [j for j in columns.categories if errors[j]]:
+            raise InputError(f"{columns.inputs[noisy[0]]!r} is a category, and can have no noise")
         return cls(errors, _mixing(stated.correlation, columns), stated.draws == "lhs")
 
     @property
@@ -181,7 +184,7 @@ def _by_column(noise: Any, columns: Columns) -> list[Any]:
         if len(noise) not in (width - 1, width):
             raise InputError(f"noise has {len(noise)} figures for {width - 1} inputs and a target")
         return [*noise, None][:width]
-    return [noise] * width
+    return [None if name in columns.levels else noise for name in columns.inputs] + [noise]
 
 
 def _position(key: Any, columns: Columns) -> int:

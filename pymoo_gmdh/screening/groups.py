@@ -4,10 +4,8 @@ Inputs that describe a site repeat together: two rows agree in all of them far m
 would if each column were shuffled. That ratio is the lift. In a crossed design it is about 1.
 """
 
-import re
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 from scipy.stats import poisson
@@ -21,17 +19,8 @@ JOINING_LIFT = 1.5  # by which each further column must multiply it
 DETERMINED = 0.6  # the chance that a column agrees if the others do. Correlation gives less
 NESTED_GROUPS = 12  # from which it is enough that a column is fixed in each, as a diet in a chick
 CHANCE = 1e-3  # of so many repeated rows, below which they are no coincidence
-MANY_LEVELS = 8  # of a text column; and one lone input needs twice as many
-MOST_LEVELS = 0.8  # for each row: a label with more is an identifier
+MANY_LEVELS = 16  # that one lone input needs
 MOST_ROWS, MOST_COLUMNS = 10_000, 24  # that are searched
-
-_PLACES = r"site|bore[\W_]?hole|bh|well|station|location|specimen|subject|patient|participant"
-_NUMBERED = r"(.*[\W_])?(id|no|nr)\W*|(?-i:.*[a-z]I[Dd])"
-LABEL_NAME = re.compile(rf"({_PLACES})([\W_]*(id|no|nr|number|name|code))?\W*", re.IGNORECASE)
-TEXT_LABEL_NAME = re.compile(
-    rf"sample|batch|lot|group|core|hole|mix|run|{_NUMBERED}", re.IGNORECASE
-)
-CODE_NAME = re.compile(r"(?i:.+[\W_]id)|.*[a-z]I[Dd]")
 
 
 @dataclass(frozen=True)
@@ -40,27 +29,14 @@ class Groups:
     columns: tuple[int, ...]  # the inputs that showed them
 
 
-def is_label(name: str, values: Any, is_text: bool) -> bool:
-    """Whether a column says which site or specimen each row is from, by its name or its levels."""
-    if not is_text and not (LABEL_NAME.fullmatch(name) or CODE_NAME.fullmatch(name)):
-        return False
-    counts = np.unique(values, return_counts=True)[1]
-    if not _can_be_held_out(counts) or len(counts) > MOST_LEVELS * len(values):
-        return False
-    if not is_text:
-        return bool((values == np.round(values)).all())
-    is_many = len(counts) >= max(MANY_LEVELS, counts.mean())
-    return bool(is_many or LABEL_NAME.fullmatch(name) or TEXT_LABEL_NAME.fullmatch(name))
-
-
 def find_groups(X: Floats) -> Groups | None:
     """Groups shown by several inputs that change together, or else by rows with equal inputs."""
-    if len(X) < LEAST_ROWS:
+    if len(X) < LEAST_ROWS or not X.shape[1]:
         return None
     sample = X[np.random.default_rng(0).permutation(len(X))[:MOST_ROWS]]
     table = _Agreement(sample)
     for columns in table.changing_together(), table.repeated():
-        if columns and _can_be_held_out(np.bincount(labels := _labels(X[:, columns]))):
+        if columns and can_be_held_out(np.bincount(labels := _labels(X[:, columns]))):
             return Groups(labels, tuple(sorted(columns)))
     return None
 
@@ -96,9 +72,7 @@ class _Agreement:
         if not varying or not self.alone.all():
             return []
         if len(varying) == 1:
-            return varying * (
-                self.codes[varying].max() >= 2 * MANY_LEVELS and self._covers(varying)
-            )
+            return varying * (self.codes[varying].max() >= MANY_LEVELS and self._covers(varying))
         pairs, expected = self.n_pairs * np.array([self._agreeing(varying), self.alone.prod()])
         if not pairs or poisson.sf(round(pairs) - 1, LEAST_LIFT * expected) > CHANCE:
             return []
@@ -138,6 +112,6 @@ def _labels(columns: Floats | Ints) -> Ints:
     return labels
 
 
-def _can_be_held_out(counts: Ints) -> bool:
+def can_be_held_out(counts: Ints) -> bool:
     n_rows = counts.sum()
     return n_rows >= LEAST_ROWS and len(counts) >= LEAST_GROUPS and counts.max() <= LARGEST * n_rows

@@ -39,9 +39,11 @@ def find_outliers(table: Dataset, model_of: Callable[[Ints], Predictor]) -> list
         return []
     most = max(int(MOST_SHARE * len(table)), 1 + (len(table) >= 2 * LEAST_ROWS))
     gaps = {
-        Outlier(row, j): gap for j, x in enumerate(table.X.T) for row, gap in _far_values(x, most)
+        Outlier(row, j): gap
+        for j in table.columns.numeric
+        for row, gap in _far_values(table.X[:, j], most)
     }
-    rough = _distances(table.y, robust_predictions(table))
+    rough = _distances(table.y, robust_predictions(table.scored))
     suspects = {row: Outlier(row, -1) for row in _apart(rough, most).tolist()}
     suspects |= {cell.row: cell for cell in sorted(gaps, key=gaps.__getitem__)}
     if not 0 < len(suspects) <= 2 * most:

@@ -14,7 +14,7 @@ BIWEIGHT = 9.0  # median absolute residuals, from which a row has no weight
 
 def robust_predictions(table: Dataset) -> Floats:
     """For each row, from a fit to the values or to their logarithms, whichever is closer."""
-    sample = table.rows(slice(None, None, len(table) // MOST_ROWS + 1))
+    sample = table.thinned(MOST_ROWS)
     fits = [_Fit(sample, logarithms=False)]
     if table.y.min() >= 0:
         fits.append(_Fit(sample, logarithms=True))

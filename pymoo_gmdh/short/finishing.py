@@ -9,22 +9,24 @@ from ..arrays import Floats, Ints
 from ..formula.dataset import Dataset
 from ..formula.expression import Parameter
 from ..formula.fitting import Fit, Pinning, rows_for, steps_for
-from ..formula.formula import OUTPUT
+from ..formula.formula import OUTPUT, Formula
 from ..formula.lines import one_line
 from ..formula.model import Model
 from ..formula.rounding import residual_variance, rounded, sample_of
+from ..formula.tables import folded, shrunk
 from .forms import (
     Factor,
     Group,
+    Levels,
     Sum,
     Term,
     all_factors,
     count_symbols,
     formula_of,
-    tidy,
     with_numbers,
 )
 from .simplifying import has_odd_exponent
+from .tidying import tidy
 from .units import Units
 
 N_STEPS, CONVERGED = 30, 1e-6
@@ -43,13 +45,13 @@ class ShortFit:
     @classmethod
     def of(cls, terms: Sum, data: Dataset, units: Units, n_steps: int = N_STEPS) -> "ShortFit":
         n_steps = min(n_steps, steps_for(data, N_STEPS))
-        return cls(terms, _fitted(terms, units.apply(data), n_steps)[0], units)
+        return cls(terms, _fitted(formula_of(terms), units.apply(data), n_steps), units)
 
     @property
     def freedom(self) -> float:
         """The parameters, the choices that the search made among pieces, and any wildness."""
         choices = CHOICE * count_symbols(self.terms)
-        return len(self.fit.values) + choices + self.units.wildness(self.fit, OUTPUT)
+        return self.fit.determined + choices + self.units.wildness(self.fit, OUTPUT)
 
     def predict(self, X: Floats) -> Floats:
         used = list(self.fit.formula.inputs)
@@ -90,10 +92,10 @@ class ShortFit:
         return tidy(scaled, for_print=True)
 
 
-def _fitted(terms: Sum, data: Dataset, n_steps: int) -> tuple[Fit, Floats]:
-    formula = formula_of(terms)
+def _fitted(formula: Formula, data: Dataset, n_steps: int) -> Fit:
     rows = rows_for(formula, data)
-    return Fit.at(formula).on(rows).improved(rows, n_steps, CONVERGED), rows
+    fit = shrunk(Fit.at(formula, bool(data.columns.classes)).on(rows), data.weights.sum())
+    return fit.improved(rows, n_steps, CONVERGED)
 
 
 def _in_users_units(terms: Sum, units: Units) -> Sum:
@@ -103,6 +105,8 @@ def _in_users_units(terms: Sum, units: Units) -> Sum:
             return Factor(
                 Group("", (Term(1 / units.inputs.item(base), (Factor(base),)),)), exponent
             )
+        if isinstance(base, Levels):
+            return factor
         return Factor(Group(base.function, _in_users_units(base.terms, units)), exponent)
 
     return tuple(Term(c, tuple(map(converted, factors))) for c, factors in terms)
@@ -110,19 +114,19 @@ def _in_users_units(terms: Sum, units: Units) -> Sum:
 
 def printed(terms: Sum, data: Dataset, n_exponents: int = 0) -> Model | None:
     """The model of a sum that is fitted to the data, with its coefficients rounded."""
-    sample, n_rows = sample_of(data), len(data)
-    fit, rows = _fitted(terms, sample, 0)
+    sample, n_rows, logistic = sample_of(data), len(data), bool(data.columns.classes)
+    rows = rows_for(formula := folded(formula_of(terms)), sample)
+    fit = Fit.at(formula, logistic).on(rows)
     if not np.isfinite(fit.products).all():
         return None
     variance, pinning = residual_variance(fit, rows) * len(sample) / n_rows, Pinning.of(fit)
+    entries = {k for span in formula.tape.tables for k in range(span.start, span.stop)}
     for k, value in enumerate(fit.values.tolist()):
         one = float(np.copysign(1, value))
         is_known = pinning.covariance[k, k] * variance < UNIT_DOUBT**2
-        if is_known and pinning.cost_of(k, one) < UNIT_GAP**2 * variance:
+        if is_known and k not in entries and pinning.cost_of(k, one) < UNIT_GAP**2 * variance:
             pinning = pinning.pin(k, one)
     if pinning.pinned:
-        terms = with_numbers(terms, fit.formula.tape.by_identity(pinning.numbers()))
-        fit, rows = _fitted(terms, sample, 0)
+        fit = Fit.at(formula.with_values(pinning.numbers()), logistic)
     numbers = rounded(fit, rows, n_rows)
-    terms = with_numbers(terms, fit.formula.tape.by_identity(numbers))
-    return one_line(formula_of(terms), data, len(numbers) + n_exponents)
+    return one_line(fit.formula.with_values(numbers), data, len(numbers) + n_exponents)

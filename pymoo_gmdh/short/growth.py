@@ -10,11 +10,23 @@ import numpy as np
 from ..arrays import Floats
 from ..formula.expression import Parameter
 from ..formula.fitting import Fit, Pinning
-from .forms import Factor, Group, Sum, Term, count_symbols, shape, tidy, with_numbers
+from .forms import (
+    Factor,
+    Group,
+    Levels,
+    Sum,
+    Term,
+    count_entries,
+    count_symbols,
+    shape,
+    with_numbers,
+)
 from .moves import PRICE, growths
 from .pieces import MOST_PAIRED
 from .simplifying import Pin, has_odd_exponent, loosened, regroupings, simple_values
+from .sites import SMALL
 from .table import Table
+from .tidying import tidy
 
 N_PARENTS = 6  # in each layer, all of different sizes
 N_GROWN, N_PRUNED = 4, 2  # children of each
@@ -39,11 +51,12 @@ class Grown:
 class Growth:
     """The formulas `found` so far, and the `pool` of them from which parents are taken.
 
-    `least[s]` is the pool's least score with at most s symbols.
+    `least[s]` is the pool's least score with at most s symbols. Those are the symbols on the line,
+    unless `whole_tables` count.
     """
 
-    def __init__(self, table: Table, max_symbols: int) -> None:
-        self.table, self.max_symbols = table, max_symbols
+    def __init__(self, table: Table, max_symbols: int, whole_tables: bool) -> None:
+        self.table, self.max_symbols, self.whole_tables = table, max_symbols, whole_tables
         self.tried: set[str] = set()
         self.found: dict[str, Grown] = {}
         self.n_layers = self.n_exact_layers = 0
@@ -130,7 +143,7 @@ class Growth:
             return
         pinning = Pinning.of(fit)
         for _, pin in self._pins(terms, fit, pinning)[:N_PRUNED]:
-            self._try(_pinned(terms, fit, pinning.pin(pin.place, pin.value)))
+            self._try(_pinned(terms, fit, pinning.pin_all(pin.places, pin.value)))
         for other in map(_tidied, regroupings(terms)):
             if count_symbols(other) < count_symbols(terms):
                 self._try(other)
@@ -145,8 +158,8 @@ class Growth:
         squares, priced = fit.squares + pinning.cost, self.table.priced
         now, pins = priced(squares), []
         for pin in simple_values(terms, fit.formula.tape, pinning.values.tolist()):
-            if pin.place not in pinning.pinned:
-                after = squares + pinning.cost_of(pin.place, pin.value)
+            if pin.places[0] not in pinning.pinned:
+                after = squares + pinning.cost_of_all(pin.places, pin.value)
                 pins.append((priced(after, -PRICE * (pin.saved + 0.5)) - now, pin))
         return sorted(pins)
 
@@ -169,7 +182,7 @@ class Growth:
             self._keep(terms, fit)
         pinning = Pinning.of(fit)
         while (pins := self._pins(terms, fit, pinning)) and pins[0][0] < 0:
-            pinning = pinning.pin(pins[0][1].place, pins[0][1].value)
+            pinning = pinning.pin_all(pins[0][1].places, pins[0][1].value)
         self._try(_pinned(terms, fit, pinning))
 
     def _is_new(self, terms: Sum) -> bool:
@@ -188,6 +201,7 @@ class Growth:
         fitted = fit.formula.tape.by_identity(map(Parameter, fit.values))
         terms = _tidied(with_numbers(terms, fitted))
         symbols = count_symbols(terms) + (table.never_negative and low < 0)
+        symbols += count_entries(terms) if self.whole_tables else 0
         if not terms or has_odd_exponent(terms) or symbols >= len(self.least):
             return
         score = table.score(terms, fit)
@@ -198,10 +212,19 @@ class Growth:
 
 
 def _starts(table: Table) -> Iterator[Sum]:
-    """A constant and a plane, then the exponential and the power law that fit log y."""
+    """A constant and a plane, then the exponential and the power law that fit log y.
+
+    In the last three, a constant varies with the most important categories.
+    """
     first, y, sign = table.order[:MOST_PAIRED], table.y, _sign_of(table)
     yield (Term(Parameter(y.mean())),)
-    yield (Term(Parameter(y.mean())), *(Term(Parameter(0), (Factor(j),)) for j in first))
+
+    def by_level(*factors: Factor) -> tuple[Factor, ...]:
+        levels = [Levels.fresh(j, each.shape[1]) for j, each in table.indicators.items()]
+        return (*map(Factor, levels[:MOST_PAIRED]), *factors)
+
+    slopes = (Term(Parameter(0), (Factor(j),)) for j in first)
+    yield (Term(Parameter(y.mean() or SMALL), by_level()), *slopes)
     if not (kept := sign * y > 0).any():
         return
 
@@ -212,10 +235,10 @@ def _starts(table: Table) -> Iterator[Sum]:
 
     scale, rates = fit_logarithm(table.inputs[first])
     plane = tuple(Term(rate, (Factor(j),)) for j, rate in zip(first, rates, strict=True))
-    yield (Term(scale, (Factor(Group("exp", plane)),)),)
+    yield (Term(scale, by_level(Factor(Group("exp", plane)))),)
     if used := [j for j in first if table.positive[j]]:
         scale, exponents = fit_logarithm(np.log(table.inputs[used]))
-        yield (Term(scale, tuple(map(Factor, used, exponents))),)
+        yield (Term(scale, by_level(*map(Factor, used, exponents))),)
 
 
 def _sign_of(table: Table) -> float:

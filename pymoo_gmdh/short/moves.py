@@ -5,19 +5,21 @@ column explains of the residuals, beyond the present parameters, ranks all growt
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Floats
 from ..formula.expression import Parameter
-from .forms import Factor, Sum, Term, tidy
+from .forms import Factor, Levels, Sum, Term
 from .pieces import Piece, Pieces, size_of
-from .sites import Sites
+from .sites import Site, Sites
 from .table import Table
+from .tidying import tidy
 
 PRICE = 0.03  # a symbol must promise this share of the squared error, to rank as high
-PIECES_A_SITE, N_RANKED = 2, 8
+PIECES_A_SITE, N_RANKED, SITES_A_CATEGORY = 2, 8, 2
 N_LENGTHENED, MOST_FACTORS = 3, 5  # the best pieces gain up to this many more factors, one by one
 
 Move = tuple[float, int, Iterable[Sum]]  # the expected squared error, added symbols, and results
@@ -42,15 +44,11 @@ class _Ranking:
     def moves(self) -> Iterator[Move]:
         yield from self._new_pieces()
         yield from self._changed_exponents()
+        yield from self._new_tables()
 
     def _new_pieces(self) -> Iterator[Move]:
         sites, pieces = self.sites.sites, self.table.pieces
-        columns = np.array(
-            [
-                sum(w * self.columns[id(p)] for p, w in zip(probes, weights, strict=True))
-                for probes, weights, _ in sites
-            ]
-        )
+        columns = np.array([self._column(site) for site in sites])
         errors = self._errors(pieces, columns)
         priced = errors * np.exp(PRICE * pieces.symbols)
         best = np.argsort(priced, axis=1, kind="stable")[:, :PIECES_A_SITE]
@@ -85,6 +83,33 @@ class _Ranking:
                 dropped = self.squares + exponent * (2 * along + exponent * size)
                 yield freed, 1 - is_printed, map(put, [Parameter(exponent)])
                 yield dropped, -1 - is_printed, map(put, [0.0])
+
+    def _new_tables(self) -> Iterator[Move]:
+        """A coefficient varies by level. What so many constants gain by chance doesn't count."""
+        if not self.table.indicators:
+            return
+        columns = np.array([self._column(site) for site, _, _ in self.sites.scalable])
+        weighted = (columns[:, None] * self.directions).reshape(-1, columns.shape[1])
+        for j, indicators in self.table.indicators.items():
+            count = indicators.shape[1]
+            sums = (weighted @ indicators).reshape(len(columns), -1, count)
+            fitted, along = sums[:, :-1], sums[:, -1]
+            sizes = 1.001 * columns**2 @ indicators + 1e-300
+            gram = sizes[:, None] * np.eye(count) - fitted.mT @ fitted
+            gains = np.sum(along * np.linalg.solve(gram, along[..., None])[..., 0], axis=1)
+            left = np.maximum(self.squares - gains, 1e-6 * self.squares)
+            errors = left * np.exp((count - 1) / self.table.n_rows)
+            places = (k for k in np.argsort(errors, kind="stable") if self._lacks(k, j))
+            for k in islice(places, SITES_A_CATEGORY):
+                _, (coefficient, factors), put = self.sites.scalable[k]
+                new = Term(coefficient, (Factor(Levels.fresh(j, count)), *factors))
+                yield errors[k], 1, map(put, [new])
+
+    def _lacks(self, place: int, column: int) -> bool:
+        return all(table.column != column for table in self.sites.scalable[place][1].tables)
+
+    def _column(self, site: Site) -> Any:
+        return sum(w * self.columns[id(p)] for p, w in zip(site.probes, site.weights, strict=True))
 
     def _errors(self, pieces: Pieces, columns: Floats) -> Floats:
         """An exact fit is only a first-order promise, so a little of the error always remains."""

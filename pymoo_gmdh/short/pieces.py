@@ -21,6 +21,7 @@ class Pieces:
         formulas = [formula_of((Term(1.0, piece),)) for piece in pieces]
         self.pieces, self.symbols = pieces, np.array([size_of(piece) for piece in pieces])
         self.values = np.array([formula(inputs[list(formula.inputs)]) for formula in formulas])
+        self.values = self.values.reshape(len(pieces), inputs.shape[1])
         self.squares = self.values**2
 
     def gains(self, sites: Floats, directions: Floats) -> Floats:

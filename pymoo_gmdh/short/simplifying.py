@@ -6,15 +6,15 @@ from typing import NamedTuple
 from ..arrays import Bools
 from ..formula.expression import Parameter
 from ..formula.formula import Tape
-from .forms import Factor, Group, Sum, Term, all_factors, count_symbols, rebuilt
+from .forms import Factor, Group, Levels, Sum, Term, all_factors, count_symbols, rebuilt
 
 GENTLEST, STEEPEST = 0.01, 8.0  # exponents. Past these, a power is a step in disguise
 
 
 class Pin(NamedTuple):
-    """A simple value for the parameter at `place`, and the symbols that it saves."""
+    """A simple value for the parameters at `places`, and the symbols that it saves."""
 
-    place: int
+    places: tuple[int, ...]
     value: float
     saved: int
 
@@ -24,20 +24,24 @@ def has_odd_exponent(terms: Sum) -> bool:
 
 
 def simple_values(terms: Sum, tape: Tape, values: list[float]) -> Iterator[Pin]:
-    """Zero for a coefficient. Zero, 1 or -1, or the nearest half for an exponent."""
+    """Zero for a coefficient or a table. Zero, 1 or -1, or the nearest half for an exponent."""
     places, sums = tape.by_identity(range(len(values))), [terms] * (len(terms) > 1)
     for base, exponent in all_factors(terms):
+        if isinstance(base, Levels):
+            yield Pin(tuple([places[id(share)] for share in base.shares]), 0.0, 1)
+            continue
         size = 1 if isinstance(base, int) else count_symbols(base.terms)
         sums += [] if isinstance(base, int) else [base.terms]
         if (k := places.get(id(exponent))) is not None:
-            yield Pin(k, 0.0, 1 + size)
-            yield Pin(k, 1.0 if values[k] > 0 else -1.0, 1)
+            yield Pin((k,), 0.0, 1 + size)
+            yield Pin((k,), 1.0 if values[k] > 0 else -1.0, 1)
             if abs(half := round(2 * values[k]) / 2) not in (0, 1):
-                yield Pin(k, half, 0)
+                yield Pin((k,), half, 0)
     for part in sums:
         for term in part:
             if (k := places.get(id(term.coefficient))) is not None:
-                yield Pin(k, 0.0, count_symbols((term,)))
+                shares = [places[id(share)] for table in term.tables for share in table.shares]
+                yield Pin((k, *shares), 0.0, count_symbols((term,)))
 
 
 def loosened(terms: Sum, signed: Bools) -> Sum:
@@ -47,6 +51,8 @@ def loosened(terms: Sum, signed: Bools) -> Sum:
         base, exponent = factor
         if isinstance(base, int):
             return exponent if signed[base] else Parameter(exponent)
+        if isinstance(base, Levels):
+            return exponent
         is_positive = not exponent.is_integer() or all(c >= 0 for c, _ in base.terms)
         return Parameter(exponent) if is_positive and not base.function else exponent
 
@@ -71,7 +77,7 @@ def regroupings(terms: Sum) -> Iterator[Sum]:
 def _regrouped(factor: Factor, product: tuple[Factor, ...]) -> Iterator[tuple[Factor, ...]]:
     """Products that equal this factor of the `product`."""
     base, exponent = factor
-    if isinstance(base, int):
+    if not isinstance(base, Group):
         return
     for inner in regroupings(base.terms):
         yield (Factor(Group(base.function, inner), exponent),)

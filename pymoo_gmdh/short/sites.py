@@ -8,8 +8,10 @@ from functools import partial
 from typing import NamedTuple
 
 from ..formula.expression import Parameter
-from .forms import Factor, Group, Sum, Term
+from .forms import Factor, Group, Levels, Sum, Term
 from .pieces import Piece
+
+SMALL = 1e-3  # a new constant that varies by level starts here, as its shares are relative
 
 
 class Site(NamedTuple):
@@ -26,12 +28,14 @@ class Site(NamedTuple):
 class Sites:
     """`probe` is the same function as the sum, with a parameter at each of its `sites`.
 
+    `scalable` lists the sites at which a coefficient can vary by level, each with its term.
     `free` lists the probes of the sum's own parameters. `exponents` lists those of its fixed
     exponents, each with a function that gives the whole formula for another exponent.
     """
 
     def __init__(self, terms: Sum) -> None:
         self.sites: list[Site] = []
+        self.scalable: list[tuple[Site, Term, Callable[[Term], Sum]]] = []
         self.free: list[Parameter] = []
         self.exponents: list[tuple[Parameter, Callable[[float], Sum]]] = []
         self.probe = self._probe_sum(terms, lambda whole: whole)
@@ -45,7 +49,7 @@ class Sites:
         probes = [self._probe_term(term, partial(put_term, k)) for k, term in enumerate(terms)]
         if len(terms) > 1:
             self._add_product_site(_bracketed(terms), probes, lambda new: put((new,)))
-        if len(terms) > 2 and not terms[0].factors:  # all but the constant, which comes first
+        if len(terms) > 2 and terms[0].is_constant:  # all but the constant, which comes first
             rest = _bracketed(terms[1:])
             self._add_product_site(rest, probes[1:], lambda new: put((terms[0], new)))
         return (*probes, self._add_sum_site(terms, put))
@@ -58,12 +62,15 @@ class Sites:
 
         if type(term.coefficient) is Parameter:
             self.free.append(coefficient)
-        self._add_product_site(term, [Term(coefficient)], put)
+        self._add_product_site(term, [Term(coefficient, factors)], put)
         probes = [self._probe_factor(f, partial(put_factor, k)) for k, f in enumerate(factors)]
         return Term(coefficient, tuple(probes))
 
     def _probe_factor(self, factor: Factor, put: Callable[[Factor], Sum]) -> Factor:
         base, exponent = factor
+        if isinstance(base, Levels):
+            self.free += base.shares  # type: ignore[arg-type]
+            return factor
         function = "" if isinstance(base, int) else base.function
 
         def put_sum(new: Sum) -> Sum:
@@ -90,7 +97,9 @@ class Sites:
             yield put((*terms, Term(Parameter(0), piece)))
 
         zero = Parameter(0)
-        self.sites.append(Site([zero], [1.0], grow))
+        self.sites.append(site := Site([zero], [1.0], grow))
+        if not any(term.is_constant for term in terms):
+            self.scalable.append((site, Term(Parameter(SMALL)), lambda new: put((*terms, new))))
         return Term(zero)
 
     def _add_product_site(self, term: Term, probes: list[Term], put: Callable[[Term], Sum]) -> None:
@@ -99,7 +108,7 @@ class Sites:
         def grow(piece: Piece) -> Iterator[Sum]:
             change = Term(Parameter(0), piece)
             bracket = Group("", (Term(1.0), change))
-            ways = [Factor(bracket)] if term.factors else []
+            ways = [Factor(bracket)] if not term.is_constant else []
             match piece:
                 case []:
                     return
@@ -110,8 +119,10 @@ class Sites:
             for factor in ways:
                 yield put(Term(term.coefficient, (*term.factors, factor)))
 
-        coefficients: list = [probe.coefficient for probe in probes]
-        self.sites.append(Site(coefficients, list(map(float, coefficients)), grow))
+        numbers: list = [probe.coefficient for probe in probes]
+        numbers += [share for probe in probes for table in probe.tables for share in table.shares]
+        self.sites.append(site := Site(numbers, list(map(float, numbers)), grow))
+        self.scalable.append((site, term, put))
 
 
 def _bracketed(terms: Sum) -> Term:

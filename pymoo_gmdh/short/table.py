@@ -11,6 +11,7 @@ from ..formula.domain import with_margin
 from ..formula.expression import apply, product
 from ..formula.fitting import Fit
 from ..formula.formula import OUTPUT, Formula
+from ..formula.tables import shrunk
 from .forms import Sum, count_groups, formula_of
 from .pieces import Pieces, first_pieces, further_factors
 from .units import Units
@@ -24,8 +25,9 @@ VALUE = "f"  # the step that holds a formula's value, where its logarithm is fit
 class Table:
     """`rows` holds the inputs, the target and the roots of the weights, in `units`.
 
-    If `sign` is 1 or -1, errors are those of log(sign × target). `order` lists the inputs that may
-    be used, the most important first. `n_rows` counts the measured rows among these.
+    If `sign` is 1 or -1, errors are those of log(sign × target). `order` lists the numeric inputs,
+    the most important first. In that order too, `indicators` has a matrix (rows, levels) for each
+    category. `n_rows` counts the measured rows among these.
     """
 
     def __init__(
@@ -36,11 +38,19 @@ class Table:
         rows = np.vstack([data.X.T, data.y, np.sqrt(data.weights / data.weights.mean())])
         self.rows = np.ascontiguousarray(rows, np.float32).astype(float)
         self.inputs, self.y = self.rows[:-2], self.rows[-2].copy()
-        self.units, self.order, self.n_rows, self.sign = units, order, n_rows, sign
+        categories = data.columns.categories
+        self.indicators = {
+            j: np.eye(len(categories[j]))[data.X[:, j].astype(int)]
+            for j in order
+            if j in categories
+        }
+        self.order = order = [j for j in order if j not in categories]
+        self.units, self.n_rows, self.sign = units, n_rows, sign
+        self.logistic = bool(data.columns.classes)
         self.step = VALUE if sign else OUTPUT
         self.box = with_margin(units.ranges)
         self.positive, self.signed = self.box[0] > 0, self.box[0] < 0
-        self.never_negative = bool(self.y.min() >= 0)
+        self.never_negative = data.is_never_negative
         self.pieces = Pieces(first_pieces(order, self.positive), self.inputs)
         self.further = Pieces(further_factors(order, self.positive), self.inputs)
         self.exact = EXACT * float(np.sum((self.rows[-1] * (sign or self.y)) ** 2)) + 1e-300
@@ -52,15 +62,15 @@ class Table:
         return math.log(max(squares, 0) + self.exact) + price
 
     def fit(self, terms: Sum, n_steps: int) -> Fit:
-        rows = self._rows(fit := Fit.at(self._formula(terms)))
-        return fit.on(rows).improved(rows, n_steps, CONVERGED)
+        rows = self._rows(fit := self._start(terms))
+        return shrunk(fit.on(rows), self.n_rows).improved(rows, n_steps, CONVERGED)
 
     def improve(self, fit: Fit, n_steps: int) -> Fit:
         return fit.improved(self._rows(fit), n_steps, CONVERGED)
 
     def derivatives(self, terms: Sum) -> tuple[dict[int, Floats], Floats]:
         """The weighted derivative by each parameter, under its `id`; and the residuals."""
-        fit = Fit.at(self._formula(terms))
+        fit = self._start(terms)
         jacobian, residuals = fit.linearise(self._rows(fit))
         jacobian[~np.isfinite(jacobian).all(axis=1)] = 0.0
         return fit.formula.tape.by_identity(list(jacobian)), residuals
@@ -76,14 +86,14 @@ class Table:
         leverage = np.einsum("pn,pn->n", fit.covariance() @ jacobian, jacobian)
         errors = residuals / np.maximum(1 - leverage, 0.05)
         oddness = GROUP * count_groups(terms) + self.units.wildness(fit, self.step)
-        return self.priced(float(errors @ errors), (len(fit.values) + oddness) / self.n_rows)
+        return self.priced(float(errors @ errors), (fit.determined + oddness) / self.n_rows)
 
-    def _formula(self, terms: Sum) -> Formula:
+    def _start(self, terms: Sum) -> Fit:
         formula = formula_of(terms)
         if not self.sign:
-            return formula
+            return Fit.at(formula, self.logistic)
         logarithm = apply("log", product(self.sign, VALUE))
-        return Formula({VALUE: formula.steps[OUTPUT], OUTPUT: logarithm}, formula.inputs)
+        return Fit.at(Formula({VALUE: formula.steps[OUTPUT], OUTPUT: logarithm}, formula.inputs))
 
     def _rows(self, fit: Fit) -> Floats:
         return self.rows.take([*fit.formula.inputs, -2, -1], axis=0)

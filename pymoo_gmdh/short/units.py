@@ -30,7 +30,7 @@ class Units:
     @classmethod
     def of(cls, data: Dataset) -> "Units":
         inputs, target = np.abs(data.X).mean(axis=0), float(np.abs(data.y).mean()) or 1.0
-        inputs[inputs == 0] = 1.0
+        inputs[inputs == 0] = inputs[list(data.columns.categories)] = 1.0
         ranges, points = data.ranges / inputs, np.arange(max(N_PROBES, 4 * len(inputs)))
         probes = data.X[np.random.default_rng(0).integers(len(data), size=len(points))] / inputs
         pushed, side = points // 2 % len(inputs), points % 2

@@ -11,7 +11,7 @@ from pymoo.core.problem import Problem
 
 from ..arrays import Data, Floats
 from ..errors import InputError
-from ..formula.dataset import Columns
+from ..formula.columns import Columns
 from ..formula.export.names import claim
 from ..formula.region import DISTANCE
 from ..network import GMDHNetwork

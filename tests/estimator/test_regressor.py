@@ -272,6 +272,8 @@ def test_groups_too_uneven_to_split_are_named():
         quick().fit(X, y, groups=[1, 1, 2, 2] + [3] * 76)
 
 
-def test_a_missing_value_is_named_by_column_and_row():
-    with pytest.raises(ValueError, match="'x2' has NaN in row 7"):
-        quick().fit(np.where(X[7, 2] == X, np.nan, X), y)
+def test_infinity_and_a_missing_target_are_named_by_column_and_row():
+    with pytest.raises(ValueError, match="'x2' has inf in row 7"):
+        quick().fit(np.where(X[7, 2] == X, np.inf, X), y)
+    with pytest.raises(ValueError, match="'y' has NaN in row 7"):
+        quick().fit(X, np.where(y[7] == y, np.nan, y))

@@ -11,7 +11,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from pymoo_gmdh import GMDHRegressor
 from pymoo_gmdh.errors import InputError
 from pymoo_gmdh.estimator.rivals import Rival
-from pymoo_gmdh.formula.dataset import Columns
+from pymoo_gmdh.formula.columns import Columns
 
 COLUMNS = Columns(("N", "w (%)", "σ'v", "lambda", "exp"), "Su", named=True)
 ROW = np.array([[2.0, 3.0, 5.0, 7.0, 11.0]])

@@ -14,7 +14,8 @@ from pymoo_gmdh.network.model import network_of
 from pymoo_gmdh.network.polynomial import Polynomial
 from pymoo_gmdh.network.refinement import JointFit
 from pymoo_gmdh.network.structure import from_genome
-from pymoo_gmdh.short.forms import Factor, Group, Term, formula_of, tidy, with_numbers
+from pymoo_gmdh.short.forms import Factor, Group, Term, formula_of, with_numbers
+from pymoo_gmdh.short.tidying import tidy
 
 NUMPY = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": np.divide, "**": np.power}
 NUMPY |= {"neg": np.negative, "exp": np.exp, "log": np.log}

@@ -4,7 +4,8 @@ import pytest
 from scipy import stats
 
 from pymoo_gmdh import GMDHNetwork
-from pymoo_gmdh.formula.dataset import Columns, Dataset
+from pymoo_gmdh.formula.columns import Columns
+from pymoo_gmdh.formula.dataset import Dataset
 from pymoo_gmdh.robust import Absolute, Relative, Uncertainty, sensitivity
 from pymoo_gmdh.robust.uncertainty import Noise
 from tests.samples import curved

@@ -16,8 +16,8 @@ from pymoo_gmdh.short.forms import (
     rebuilt,
     shape,
     spell,
-    tidy,
 )
+from pymoo_gmdh.short.tidying import tidy
 from tests.formula.samples import random_sum
 
 INPUTS = np.random.default_rng(0).uniform(0.5, 2, (4, 30))

@@ -18,12 +18,12 @@ def labels_of(column: Column) -> np.ndarray:
 
 def label_columns(columns: Sequence[Column]) -> list[Column]:
     """Those that name each row's site or specimen, with the fewest levels first."""
-    from ...screening.groups import is_label
+    from ...screening.roles import role_of
 
     levels = {}
     for column in columns:
         values = column.values if column.is_numeric else labels_of(column)
         is_whole = np.isfinite(values).all() if column.is_numeric else (values != "").all()
-        if is_whole and is_label(column.name, values, not column.is_numeric):
+        if is_whole and role_of(column.name, values, not column.is_numeric) == "label":
             levels[column] = len(np.unique(values))
     return sorted(levels, key=levels.__getitem__)

@@ -87,7 +87,7 @@ class CNotation(Notation):
 
     def call(self, function: str, arguments: list[str]) -> str:
         if function == "if_known":
-            return "(isnan({}) ? 0.0 : {})".format(*arguments)
+            return "(isnan({0}) ? {2} : {1})".format(*arguments)
         return super().call({"max": "fmax", "min": "fmin"}.get(function, function), arguments)
 
 

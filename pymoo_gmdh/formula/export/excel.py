@@ -57,7 +57,7 @@ class CellNotation(Notation):
 
     def call(self, function: str, arguments: list[str]) -> str:
         spelling = {"clip": "MIN(MAX({},{}),{})", "log": "LN({})", "exp": "EXP({})"}
-        spelling |= {"max": "MAX({},{})", "min": "MIN({},{})", "if_known": "IF(ISNUMBER({}),{},0)"}
+        spelling |= {"max": "MAX({},{})", "min": "MIN({},{})", "if_known": "IF(ISNUMBER({}),{},{})"}
         return spelling[function].format(*arguments)
 
 

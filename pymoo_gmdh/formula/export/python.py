@@ -99,7 +99,7 @@ LINE = "    {}"
 class NumPyNotation(Notation):
     def call(self, function: str, arguments: list[str]) -> str:
         if function == "if_known":
-            return "np.where(np.isnan({}), 0.0, {})".format(*arguments)
+            return "np.where(np.isnan({0}), {2}, {1})".format(*arguments)
         return super().call(
             "np." + {"max": "maximum", "min": "minimum"}.get(function, function), arguments
         )

@@ -1,0 +1,50 @@
+"""Several targets: their columns, and the parameters that each one's regressor gets."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.utils import check_array, column_or_1d
+
+from ..arrays import Data
+from ..errors import InputError
+from ..formula.columns import names_of, select
+from ..robust.uncertainty import Uncertainty
+
+
+def targets_of(y: Data) -> dict[str, Data]:
+    """Each column by name. A Series or a frame keeps its own names."""
+    import pandas as pd
+
+    if y is None:
+        raise ValueError("GMDHRegressor requires y to be passed, but the target y is None")
+    if not hasattr(y, "to_numpy"):
+        y = check_array(y, ensure_2d=False, ensure_all_finite=False)
+        if y.ndim == 1 or y.shape[1] == 1:
+            return {"y": column_or_1d(y)}
+    if len(y.shape) == 1 or y.shape[1] == 1:
+        return {"y": y}
+    names = names_of(y) or [f"y{k}" for k in range(y.shape[1])]
+    index = getattr(y, "index", None)
+    columns = (np.asarray(select(y, [k]))[:, 0] for k in range(len(names)))
+    return {name: pd.Series(x, index, name=name) for name, x in zip(names, columns, strict=True)}
+
+
+def parameters_for(target: str, targets: list[str], given: dict[str, Any]) -> dict[str, Any]:
+    """`noise` may name any target. A shape may be a dict with an entry for each target."""
+    own = {"noise": _noise_for(given["noise"], set(targets) - {target})}
+    for name in "monotonic_cst", "target_range":
+        if isinstance(value := given[name], Mapping) and set(value) & set(targets):
+            if strays := set(value) - set(targets):
+                raise InputError(f"{name} is stated by target, but {strays.pop()!r} is no target")
+            own[name] = value.get(target)
+    return own
+
+
+def _noise_for(noise: Any, others: set[str]) -> Any:
+    if isinstance(noise, Uncertainty):
+        return replace(noise, noise=_noise_for(noise.noise, others))
+    if isinstance(noise, Mapping):
+        return {key: figure for key, figure in noise.items() if key not in others}
+    return noise
