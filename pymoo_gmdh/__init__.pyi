@@ -3,6 +3,7 @@ from .eda import ClassicGMDHEDA as ClassicGMDHEDA
 from .estimator import GMDHRegressor as GMDHRegressor
 from .forecast import GMDHForecaster as GMDHForecaster
 from .network import GMDHNetwork as GMDHNetwork
+from .network import NetworkSet as NetworkSet
 from .robust import GMDHNSGA2 as GMDHNSGA2
 from .robust import GMDHProblem as GMDHProblem
 from .robust import RobustGMDHProblem as RobustGMDHProblem

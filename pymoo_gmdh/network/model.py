@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, fields, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -102,11 +101,11 @@ class GMDHNetwork(Model):
 
     def formula(self, digits: int | None = None) -> str:
         """The model as Python assignments: exact, or rounded to `digits` for reading."""
-        return text.render(self, digits)
+        return text.render(self, digits=digits)
 
     def export(self, format: str) -> Any:
         """The model as "text", "python", "c" or "latex" source, "sympy", or "excel" bytes."""
-        return export.export(self, format)
+        return export.export([self], format)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the model as JSON. An existing file is replaced whole or not at all."""
@@ -115,10 +114,7 @@ class GMDHNetwork(Model):
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "GMDHNetwork":
         """Read a saved model, short or long. Nothing in the file is run."""
-        try:
-            return loads(Path(path).read_text(encoding="utf-8-sig"))
-        except (InputError, UnicodeError) as error:
-            raise InputError(f"cannot open the model {path}: {error}") from None
+        return model_file.read(path, loads)
 
     @property
     def structure(self) -> str:

@@ -1,6 +1,9 @@
 """The model file: versioned JSON, checked in full when it is read."""
 
-from typing import Annotated
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, TypeVar
 
 import msgspec
 import numpy as np
@@ -22,7 +25,10 @@ from .layout import Layout
 
 FORMAT = "pymoo-gmdh model"
 VERSION = 2
+SET_FORMAT = "pymoo-gmdh model set"
+SET_VERSION = 1
 
+_T = TypeVar("_T")
 _Range = tuple[float, float]
 
 
@@ -98,6 +104,10 @@ class _File(Header, forbid_unknown_fields=True):
         return layout
 
 
+class _SetFile(Header, forbid_unknown_fields=True):
+    models: list[msgspec.Raw]  # each as its own file would hold it
+
+
 def encode(model: Model, layout: Layout | None) -> bytes:
     """Compact JSON."""
     domains = [None] * len(model.used_inputs) if model.domain is None else model.domain.T.tolist()
@@ -121,16 +131,42 @@ def encode(model: Model, layout: Layout | None) -> bytes:
     return msgspec.json.encode(file)
 
 
+def joined(contents: Iterable[bytes]) -> bytes:
+    """The file of a set, from those of its models."""
+    return msgspec.json.encode(_SetFile(SET_FORMAT, SET_VERSION, list(map(msgspec.Raw, contents))))
+
+
 def indented(content: bytes) -> bytes:
     return msgspec.json.format(content) + b"\n"
 
 
+def read(path: str | PathLike[str], parse: Callable[[str], _T]) -> _T:
+    """The parsed file. An `InputError` names it."""
+    try:
+        return parse(Path(path).read_text(encoding="utf-8-sig"))
+    except (InputError, UnicodeError) as error:
+        raise InputError(f"cannot open the model {path}: {error}") from None
+
+
+def parted(content: str | bytes) -> list[str | bytes]:
+    """The JSON of each model in a set's file, or in one model's."""
+    if (header := _parsed(content, Header)).format != SET_FORMAT:
+        return [content]
+    header.check(SET_FORMAT, SET_VERSION)
+    return list(map(bytes, _parsed(content, _SetFile).models))
+
+
 def decode(content: str | bytes) -> tuple[Model, Layout | None]:
     """The model in this JSON, of any format so far. An `InputError` says what is wrong with it."""
+    if (header := _parsed(content, Header)).format == SET_FORMAT:
+        raise InputError("it holds several formulas: open it with NetworkSet.load")
+    header.check(FORMAT, VERSION)
+    file = _parsed(content, format_1.File) if header.version == 1 else _parsed(content, _File)
+    return file.opened()
+
+
+def _parsed(content: str | bytes, kind: type[_T]) -> _T:
     try:
-        header = msgspec.json.decode(content, type=Header)
-        header.check(FORMAT, VERSION)
-        kind = format_1.File if header.version == 1 else _File
-        return msgspec.json.decode(content, type=kind).opened()  # type: ignore[attr-defined]
+        return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is damaged, or not a model file ({error})") from None

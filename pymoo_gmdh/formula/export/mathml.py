@@ -7,15 +7,18 @@ from ..expression import Apply, Expression
 from ..formula import OUTPUT
 from ..model import Model
 from .notation import ATOM, POWER, PRECEDENCE, PlainNotation
-from .text import notation_of
+from .printing import Table, printed
 
 SIGNS = {"+": "+", "-": "−", "*": "·"}
 
 
 def render(model: Model) -> str:
-    setter = _Typesetter(notation_of(model))
-    sides = map(setter.set, (OUTPUT, model.printed.steps[OUTPUT]))
-    return f'<math display="block">{"<mo>=</mo>".join(sides)}</math>'
+    """One element for the formula, and then one for each of its tables."""
+    (part,) = printed([model])
+    setter = _Typesetter(part.notation)
+    equations = [(setter.set(OUTPUT), setter.set(part.steps[OUTPUT]))]
+    equations += map(setter.table, part.tables)
+    return "".join(f'<math display="block">{a}<mo>=</mo>{b}</math>' for a, b in equations)
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,19 @@ class _Typesetter:
         """One element, in brackets if it binds less tightly than `least_precedence`."""
         element, precedence = self._element(expression)
         return _bracketed(element) if precedence < least_precedence else element
+
+    def table(self, table: Table) -> tuple[str, str]:
+        """The two sides of a definition by cases."""
+        cases = [(f"“{level}”" if level else "blank", x) for level, x in table.values.items()]
+        rows = "".join(
+            f'<mtr><mtd>{self.set(x)}</mtd><mtd style="text-align: left">'
+            f"<mtext>{escape(level)}</mtext></mtd></mtr>"
+            for level, x in [*cases, ("any other", table.otherwise)]
+        )
+        return self._entry(table.name, table.category), _row(f"<mo>{{</mo><mtable>{rows}</mtable>")
+
+    def _entry(self, table: str, category: str) -> str:
+        return _row(self.set(table), _row("<mo>[</mo>", self.set(category), "<mo>]</mo>"))
 
     def _element(self, expression: Expression) -> tuple[str, int]:
         match expression:
@@ -39,6 +55,8 @@ class _Typesetter:
                 rank = PRECEDENCE[sign]
                 sides = self.set(left, rank), self.set(right, rank + 1)
                 return _row(sides[0], f"<mo>{SIGNS[sign]}</mo>", sides[1]), rank
+            case Apply("lookup", (str(category), *_)):
+                return self._entry(self.notation.tables[expression], category), ATOM
             case Apply(function, operands):
                 arguments = _bracketed("<mo>,</mo>".join(map(self.set, operands)))
                 return _row(f"<mi>{'ln' if function == 'log' else function}</mi>", arguments), ATOM

@@ -1,11 +1,14 @@
 """Users' column names, made safe to stand in code."""
 
 import keyword
+import math
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from itertools import count
 
+from ..columns import level_of
 from ..formula import OUTPUT, variable
 from ..model import Model
 
@@ -27,6 +30,28 @@ def column_names(model: Model) -> dict[str, str]:
     """The user's name for each used input's variable, then for the output."""
     inputs = dict(zip(input_columns(model), model.input_names, strict=True))
     return inputs | {OUTPUT: model.columns.target}
+
+
+def outputs(models: Sequence[Model]) -> list[str]:
+    """A variable for each model's result."""
+    return [OUTPUT] if len(models) == 1 else [f"{OUTPUT}{k + 1}" for k in range(len(models))]
+
+
+def output_names(models: Sequence[Model]) -> dict[str, str]:
+    """The name that each of those wishes for."""
+    names = [model.columns.target for model in models]
+    if models[0].columns.classes:
+        names = [f"log_odds_{model.columns.classes[0]}" for model in models]
+        names = names if len(names) > 1 else ["log_odds"]
+    return dict(zip(outputs(models), names, strict=True))
+
+
+def as_typed(level: str) -> str | int | float:
+    """A level as a table would hold it: the number, if that is read as this very level."""
+    with suppress(ValueError):
+        if math.isfinite(number := float(level)) and level_of(number) == level:
+            return int(number) if number.is_integer() else number
+    return level
 
 
 def label(model: Model, column: str) -> str:

@@ -15,9 +15,10 @@ POWER, ATOM = 3, 4  # the precedence of a power, and of what needs no brackets
 
 @dataclass(frozen=True)
 class Notation:
-    """The arithmetic that Python and C share. `names` respells variables."""
+    """The arithmetic that Python and C share. `names` respells variables and `tables`."""
 
     names: Mapping[str, str] = field(default_factory=dict)
+    tables: Mapping[Apply, str] = field(default_factory=dict)  # each lookup's variable
     operators: ClassVar[Mapping[str, str]] = {sign: f" {sign} " for sign in PRECEDENCE}
 
     def spell(self, expression: Expression, least_precedence: int = 0) -> str:
@@ -33,6 +34,8 @@ class Notation:
             case Apply("**", (base, float(exponent))):
                 text = self.power(base, float(exponent))
                 return f"({text})" if least_precedence > POWER else text
+            case Apply("lookup", (str(category), *_)):
+                return self.entry(self.tables[expression], category)
             case Apply(function, operands):
                 return self.call(function, [self.spell(operand) for operand in operands])
             case str():
@@ -63,6 +66,9 @@ class Notation:
 
     def power(self, base: Expression, exponent: float) -> str:
         return f"{self.spell(base, ATOM)}**{self.number(exponent)}"
+
+    def entry(self, table: str, category: str) -> str:
+        return f"{self.variable(table)}[{self.variable(category)}]"
 
     def call(self, function: str, arguments: list[str]) -> str:
         return f"{function}({', '.join(arguments)})"

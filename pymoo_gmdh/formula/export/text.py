@@ -1,46 +1,41 @@
 """The formula as an engineer reads it: one assignment a line, in the table's own names."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ...arrays import Floats
-from ..formula import OUTPUT
+from ..columns import BLANK
+from ..formula import OUTPUT, variable
 from ..model import Model
-from ..rounding import shortest, to_digits
-from .names import column_names, identifiers, input_columns, label
+from ..rounding import shortest
+from .classes import meaning
+from .names import as_typed, label
 from .notation import PlainNotation
+from .printing import Printed, Table, named_inputs, printed, printed_probabilities
 
 RANGE_ROOM = 1e-3  # a fitted range's ends are shown to this share of their size and of its width
 NETWORK_HEADER = [
-    "# clip(x, low, high) is min(max(x, low), high); log is the natural logarithm.",
-    "# The last line gives the prediction.",
+    "clip(x, low, high) is min(max(x, low), high); log is the natural logarithm.",
+    "The last line gives the prediction.",
 ]
 
 
-def render(model: Model, digits: int | None = None) -> str:
+def render(*models: Model, digits: int | None = None) -> str:
     """Lines that are valid Python, given `clip`, `log` and `exp`, for one row at a time.
 
     The header has two lines, since Python would take `coding: ...` in a column's name on either
-    for the file's encoding.
+    for the file's encoding. A model's last line gives what `predict` does.
     """
-    formula = model.printed if digits is None else to_digits(model.printed, model.ranges, digits)
-    notation, header = notation_of(model), NETWORK_HEADER
-    if model.domain is not None:
-        header = [
-            f"# Fitted on {_limits(model, _readable(model.ranges))}.",
-            f"# Its domain is {_limits(model, model.domain)}.",
-        ]
-    lines = [notation.assignment(*step) for step in formula.steps.items()]
-    return "\n".join([*header, *(f"# {line}" for line in legend(model)), *lines])
-
-
-def legend(model: Model) -> list[str]:
-    """What each name stands for, where it isn't the column's own or the column has a unit."""
-    notation = notation_of(model)
-    return [
-        f"{notation.variable(variable)} is {label(model, column)}"
-        for variable, column in column_names(model).items()
-        if notation.variable(variable) != column or model.units.get(column)
+    parts = printed(models, digits)
+    chances = [
+        f"The probability of {name!r} is {parts[0].notation.spell(chance)}."
+        for name, chance in printed_probabilities(models)
     ]
+    if len(parts) == 1:
+        return _block(parts[0], chances)
+    blocks = [_block(part, []) for part in parts]
+    return "\n\n".join(blocks + ["\n".join(f"# {line}" for line in chances)] * bool(chances))
 
 
 def right_side(model: Model) -> str:
@@ -48,9 +43,60 @@ def right_side(model: Model) -> str:
 
 
 def notation_of(model: Model) -> PlainNotation:
-    columns = column_names(model)
-    wishes = columns | {name: columns.get(name, name) for name in model.printed.steps}
-    return PlainNotation(identifiers(wishes))
+    return printed([model])[0].notation
+
+
+def gap_rules(model: Model, notation: PlainNotation) -> list[str]:
+    """A sentence for the inputs that are filled with their means, and one for each other."""
+    means, rules = [], []
+    for j, fill in (model.fills or {}).items():
+        name, usual = notation.variable(variable(j)), notation.number(fill.usual)
+        if fill.sources:
+            sources = " or ".join(notation.variable(variable(k)) for k in fill.sources)
+            plane = notation.spell(fill.plane)
+            rules.append(f"If {name} is missing, take {plane}, or {usual} without {sources}.")
+        else:
+            means.append(f"{name} = {usual}")
+    return [f"For a missing value, take {', '.join(means)}."] * bool(means) + rules
+
+
+def _block(part: Printed, notes: list[str]) -> str:
+    model, notation, header = part.model, part.notation, NETWORK_HEADER
+    if model.domain is not None:
+        header = [
+            f"Fitted on {_limits(part, _readable(model.ranges))}.",
+            f"Its domain is {_limits(part, model.domain)}.",
+        ]
+    comments = [*header, *_legend(part), *gap_rules(model, notation), *notes]
+    tables = [_table(table, notation) for table in part.tables]
+    lines = [notation.assignment(*step) for step in part.steps.items()]
+    return "\n".join([*(f"# {line}" for line in comments), *tables, *lines])
+
+
+def _legend(part: Printed) -> Iterator[str]:
+    """What each name stands for, where it isn't the column's own or the column has a unit."""
+    model, name = part.model, part.notation.variable
+    for x, column in (named_inputs(model) | {OUTPUT: model.columns.target}).items():
+        if x == OUTPUT and model.columns.classes:
+            yield f"{name(x)} is {meaning(model)}."
+        elif name(x) != column or model.units.get(column):
+            yield f"{name(x)} is {label(model, column)}"
+
+
+def _table(table: Table, notation: PlainNotation) -> str:
+    """A dict, whose keys are numbers if all the levels are."""
+    keys = list(map(as_typed, table.values))
+    if any(isinstance(key, str) and key != BLANK for key in keys):
+        keys = list(table.values)
+    values = map(notation.number, table.values.values())
+    entries = ", ".join(f"{_quoted(key)}: {value}" for key, value in zip(keys, values, strict=True))
+    other = f"any other {notation.variable(table.category)}: {notation.number(table.otherwise)}"
+    return f"{notation.variable(table.name)} = {{{entries}}}  # {other}"
+
+
+def _quoted(key: str | float) -> str:
+    text = repr(key)
+    return text if '"' in text else text.replace("'", '"')
 
 
 def _readable(ranges: Floats) -> Floats:
@@ -58,10 +104,12 @@ def _readable(ranges: Floats) -> Floats:
     return np.vectorize(shortest, [float])(ranges, room)
 
 
-def _limits(model: Model, box: Floats) -> str:
-    notation = notation_of(model)
+def _limits(part: Printed, box: Floats) -> str:
+    """Of the numeric inputs. A category's levels are in its table."""
+    notation, categories = part.notation, part.model.columns.categories
     limits = [
-        f"{notation.number(low)} <= {notation.variable(x)} <= {notation.number(high)}"
-        for x, (low, high) in zip(input_columns(model), box.T.tolist(), strict=True)
+        f"{notation.number(low)} <= {notation.variable(variable(j))} <= {notation.number(high)}"
+        for j, (low, high) in zip(part.model.used_inputs, box.T.tolist(), strict=True)
+        if j not in categories
     ]
-    return ", ".join(limits) or "any inputs"
+    return ", ".join(limits) or ("the levels below" if part.tables else "any inputs")
