@@ -1,5 +1,6 @@
 from .eda import GMDHEDA as GMDHEDA
 from .eda import ClassicGMDHEDA as ClassicGMDHEDA
+from .estimator import GMDHClassifier as GMDHClassifier
 from .estimator import GMDHRegressor as GMDHRegressor
 from .forecast import GMDHForecaster as GMDHForecaster
 from .network import GMDHNetwork as GMDHNetwork

@@ -17,7 +17,6 @@ from ..formula.dataset import Dataset
 from ..network import NetworkSet
 from ..robust import sensitivity
 from ..robust.uncertainty import Noise
-from .contradictions import contradictions
 from .design import Design
 from .intake import Intake, checked_table, holds_text, without
 from .job import N_FOLDS, Job
@@ -97,7 +96,7 @@ class FrontEstimator(BaseEstimator):
         self.networks_ = trusted(front, job.table, unseen)
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
         self.tradeoff_ = None if job.noise is None else front.tradeoff()
-        self.contradictions_ = contradictions(front.recommended.network, job.table)
+        self.contradictions_: list[str] = []
         self.network_ = self.networks_[0]
         return self.select(front.overall.chosen)
 

@@ -9,7 +9,7 @@ from ..arrays import Bools, Floats, Ints
 from .scoring import Candidate
 
 TIED = 0.5  # standard errors of the difference, within which two models are tied
-CLOSE = 0.02  # a model is also as good as the best if its RMSE is no more than this share higher
+CLOSE = 0.02  # a model is also as good as the best if its error is no more than this share higher
 
 
 @dataclass(frozen=True)
@@ -43,15 +43,17 @@ class Choice:
 class Judge:
     """Compares models, shortest first, by their losses on independent groups of rows.
 
-    Errors that differ by less than `rounding` are equal.
+    Errors that differ by less than `rounding` are equal. `power` is the loss's.
     """
 
-    def __init__(self, scored: Sequence[Candidate], labels: Ints, rounding: float) -> None:
+    def __init__(
+        self, scored: Sequence[Candidate], labels: Ints, rounding: float, power: int
+    ) -> None:
         groups = np.unique(labels, return_inverse=True)[1]
         self.losses: Floats = np.array([np.bincount(groups, c.losses) for c in scored])
         self.noisy_losses: Floats = np.array([np.bincount(groups, c.noisy_losses) for c in scored])
         self.clean = np.array([c.scores.pe * c.optimism for c in scored])
-        self.rounding = rounding
+        self.rounding, self.close = rounding, (1 + CLOSE) ** power
 
     def choose(self, rows: Ints) -> Choice:
         """Among these rows."""
@@ -71,4 +73,4 @@ class Judge:
         return is_tied | self._is_close(rows, best, losses)
 
     def _is_close(self, rows: Ints, best: int, losses: Floats) -> Bools:
-        return losses[rows].sum(axis=1) <= (1 + CLOSE) ** 2 * losses[best].sum() + self.rounding
+        return losses[rows].sum(axis=1) <= self.close * losses[best].sum() + self.rounding

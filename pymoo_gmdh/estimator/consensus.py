@@ -33,7 +33,7 @@ def consensus(
     base, plus, minus = rows.X[rng.choice(len(rows), (3, N_POINTS), p=rows.weights / n_rows)]
     X = (base + JITTER * (plus - minus)).clip(*rows.ranges)
     X[:, list(rows.columns.categories)] = base[:, list(rows.columns.categories)]
-    votes = np.nan_to_num([voter.fit.predict(X) for voter in voters])
+    votes = np.nan_to_num([loss.expected(voter.fit.predict(X)) for voter in voters])
     votes = votes.clip(*with_margin(np.array(rows.target_range), REACH))
     points = replace(rows, X=X, y=trim_mean(votes, TRIMMED), weights=np.ones(N_POINTS))
     emphasis = loss.working(points, points.y).weights

@@ -6,19 +6,22 @@ import numpy as np
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
+from ..formula.loss import softened
 from ..memory import require_memory
 from ..network.log_scales import scale_choices
 from ..parallel import Threads, one_blas_thread
 from ..robust.uncertainty import Noise
+from ..short.finishing import ShortFit
 from ..short.units import Units
 from .budget import Budget, Monitor
 from .consensus import consensus, voters
-from .finalists import Finisher
-from .formulas import grow_formulas
+from .finalists import CONSTANT, Finisher
+from .formulas import Weighting, grow_formulas, loss_of
 from .front import Front
 from .job import Job
 from .networks import search_networks
 from .scoring import Scorer, emphasised
+from .validation import Validation
 
 SEARCH_ROWS = 1500, 20_000  # the searches see a twentieth of a large table, within these limits
 FORMULA_SHARE, NETWORK_SHARE = 0.4, 0.45  # of the time; the rest is for finishing
@@ -36,8 +39,8 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
     rng, budget = np.random.default_rng(job.seed), Budget(job.max_time, monitor)
     with one_blas_thread, np.errstate(all="ignore"):  # a wild candidate just scores badly
         sample = _subsample(job, rng)
-        seen = _copies(sample, SEARCH_COPY_ROWS, 2, rng)
-        every = _copies(job, FINAL_COPY_ROWS, 1, rng)
+        seen = softened(_copies(sample, SEARCH_COPY_ROWS, 2, rng))
+        every = softened(_copies(job, FINAL_COPY_ROWS, 1, rng))
         units = Units.of(every)
         formulas = grow_formulas(sample, seen, units, budget, FORMULA_SHARE)
         weighting = formulas.weighting
@@ -49,16 +52,26 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
 
         rows = emphasised(every, weighting(job.table).weights / job.table.weights)
         finisher, threads = Finisher(rows, scorer, units), Threads(job.n_jobs)
-        lines = [finisher.mean(job.table)]
+        lines = [finisher.mean(softened(job.table))]
         lines += filter(None, threads.map(Finisher.formula, finisher, formulas.sums))
         pools = [networks.searched, networks.varied, [line.scored for line in lines]]
         points = consensus(voters(pools, len(sample.table)), seen, weighting.loss, rng)
         finisher = replace(finisher, points=points)
         finalists = lines + threads.map(Finisher.network, finisher, networks.finalists)
-        allowed = [f for f in finalists if f and f.network.n_symbols <= (job.max_symbols or np.inf)]
-        allowed = [finalist.with_fills(job.fills) for finalist in allowed]
+        most = max(job.max_symbols or np.inf, lines[0].network.n_symbols)
+        allowed = [f.with_fills(job.fills) for f in finalists if f and f.network.n_symbols <= most]
         front = Front.of(allowed, scorer, sample.validation.evidence)
         return Design(front, networks.history)
+
+
+def constant_design(job: Job) -> Design:
+    """For rows that are too few to split. Its errors are those of the fit itself."""
+    rows, every = softened(job.table), np.arange(len(job.table))
+    units, alone = Units.of(rows), Validation.stated(rows, None, None, None)
+    weighting = Weighting(loss_of(rows), ShortFit.of(CONSTANT, rows, units))
+    scorer = Scorer(replace(job, splits=[(every, every)] * 2, validation=alone), rows, weighting)
+    mean = Finisher(rows, scorer, units).mean(rows).with_fills(job.fills)
+    return Design(Front.of([mean], scorer, every), np.empty(0))
 
 
 def _subsample(job: Job, rng: np.random.Generator) -> Job:

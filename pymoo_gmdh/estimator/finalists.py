@@ -23,6 +23,7 @@ from ..short.units import Units
 from .scoring import Candidate, Fitted, Scorer
 
 FINAL_STEPS, PRUNED_STEPS = 15, 8
+CONSTANT = (Term(Parameter(0)),)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Finisher:
 
     def mean(self, table: Dataset) -> Finalist:
         """The constant that every other model must beat."""
-        return cast(Finalist, replace(self, rows=table).formula((Term(Parameter(0)),)))
+        return cast(Finalist, replace(self, rows=table).formula(CONSTANT))
 
     def formula(self, terms: Sum) -> Finalist | None:
         fit = finishing.ShortFit.of(terms, self.rows, self.units)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
-from ..formula.loss import Loss, RelativeLoss
+from ..formula.loss import LogLoss, Loss, RelativeLoss
 from ..formula.model import ONE_LINE
 from ..short.finishing import ShortFit
 from ..short.forms import Sum, formula_of
@@ -83,6 +83,11 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
     return Formulas(sums, _weighting(name, growths[name], rows))
 
 
+def loss_of(rows: Dataset) -> Loss:
+    """The one that weighs all rows alike."""
+    return LogLoss() if rows.columns.classes else Loss()
+
+
 def _losses(job: Job) -> list[str]:
     sizes = np.abs(job.table.y)
     if job.loss != "auto":
@@ -103,8 +108,9 @@ def _start(loss: str, job: Job, rows: Dataset, units: Units) -> Growth:
 
 def _weighting(name: str, growth: Growth, rows: Dataset) -> Weighting:
     pilot = ShortFit.of(growth.best().terms, rows, growth.table.units, n_steps=0)
-    loss = Loss() if name == "squared" else RelativeLoss.of(rows, pilot.predict(rows.X))
-    return Weighting(loss, pilot)
+    if name == "relative":
+        return Weighting(RelativeLoss.of(rows, pilot.predict(rows.X)), pilot)
+    return Weighting(loss_of(rows), pilot)
 
 
 def _likelier(growths: dict[str, Growth], rows: Dataset, noisy_inputs: bool) -> str:

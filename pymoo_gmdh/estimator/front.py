@@ -48,7 +48,7 @@ class Front:
             if finalist.merit < to_beat:
                 distinct.setdefault(finalist.network.formula(), finalist)
         kept = _non_dominated([*distinct.values()], rounding)
-        judge = Judge([finalist.scored for finalist in kept], labels, rounding)
+        judge = Judge([finalist.scored for finalist in kept], labels, rounding, scorer.loss.power)
         is_short = np.array([finalist.network.is_short for finalist in kept])
         overall = short = judge.choose(np.arange(len(kept)))
         if not is_short[overall.chosen]:
@@ -72,7 +72,7 @@ class Front:
 
         rows, networks = range(len(self.finalists)), self.networks
         scores = pd.DataFrame([finalist.scored.scores for finalist in self.finalists])
-        errors = {"rmse": np.sqrt(scores.pop("error"))}
+        errors = {self.loss.column: scores.pop("error") ** (1 / self.loss.power)}
         merits, _ = scores.pop("merit"), scores.pop("noisy_error")
         if isinstance(self.loss, RelativeLoss):
             errors["relative_error"] = np.sqrt(merits) / self.loss.typical
@@ -94,8 +94,7 @@ class Front:
 
     def reason(self) -> str:
         """Why the recommended model is recommended."""
-        error = "relative error" if isinstance(self.loss, RelativeLoss) else "RMSE"
-        return self.overall.reason(error)
+        return self.overall.reason(self.loss.title)
 
     def overstated_noise(self, noisy_inputs: bool) -> str | None:
         """Noise in a table's own values leaves residuals at least as large as its effect."""
@@ -109,14 +108,16 @@ class Front:
         )
 
     def tradeoff(self) -> "pd.DataFrame":
-        """The RMSEs of the model that would be chosen without the noise, and of the chosen one."""
+        """The errors of the model that would be chosen without the noise, and of the chosen one."""
         import pandas as pd
 
         both = self.finalists[self.overall.noise_ignored].scored, self.recommended.scored
+        errors = np.array([(c.scores.pe * c.optimism, c.scores.noisy_error) for c in both])
+        title = "RMSE" if self.loss.power == 2 else self.loss.title
         return pd.DataFrame(
-            np.sqrt([(c.scores.pe * c.optimism, c.scores.noisy_error) for c in both]),
+            errors ** (1 / self.loss.power),
             index=["noise ignored", "noise stated"],
-            columns=["RMSE as measured", "RMSE with noisy inputs"],
+            columns=[f"{title} as measured", f"{title} with noisy inputs"],
         )
 
 

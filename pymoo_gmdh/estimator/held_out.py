@@ -20,6 +20,13 @@ CONFIDENCE = 0.95  # with which a model must beat the mean, to be said to predic
 PLAIN = 0.5  # or else have less than this share of its RMSE, as a few groups prove little
 
 
+def is_gain(gains: Floats, evidence: Ints) -> bool:
+    """Whether the rows' gains add up to more than chance would give."""
+    sums = np.bincount(np.unique(evidence, return_inverse=True)[1], gains)
+    doubt = sums.std() / np.sqrt(max(len(sums) - 1, 1))
+    return bool(sums.mean() > stats.t.ppf(CONFIDENCE, len(sums) - 1) * doubt)
+
+
 @dataclass(frozen=True)
 class HeldOut:
     """The held-out rows' numbers in the user's table, their `data`, and each model's `predictions`.
@@ -125,11 +132,8 @@ class HeldOut:
         ours, mean = (
             np.abs(self.predictions[name] - self.measured) for name in (RECOMMENDED, MEAN)
         )
-        parts = np.unique(self.evidence, return_inverse=True)[1]
-        gains = np.bincount(parts, self.weights * (mean - ours))
-        doubt = gains.std() / np.sqrt(max(len(gains) - 1, 1))
         is_plain = self.rmse < PLAIN * self._rmse(MEAN)
-        return is_plain or bool(gains.mean() > stats.t.ppf(CONFIDENCE, len(gains) - 1) * doubt)
+        return is_plain or is_gain(self.weights * (mean - ours), self.evidence)
 
     @property
     def _others(self) -> dict[str, float]:

@@ -1,7 +1,8 @@
 """Outer folds: the whole fit is repeated, and judged on rows that it never saw."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from ..formula.gaps import filled
 from ..parallel import Cluster, Threads
 from ..robust.splits import Split
 from ..robust.uncertainty import Noise
-from .baselines import linear_baseline
+from .baselines import ridge_predictions
 from .budget import Monitor
 from .design import design
 from .gross_errors import screened
@@ -20,6 +21,8 @@ from .job import LEAST_ROWS, Job
 from .progress import Progress
 from .rivals import MEAN, RECOMMENDED, RIDGE, SHORT
 from .trust import Unseen
+
+Result = TypeVar("Result")
 
 LEAST_TABLE = 13  # rows, so that each fold leaves enough to design on
 N_OUTER_FOLDS = 5
@@ -53,6 +56,22 @@ def outer_splits(job: Job) -> list[Split]:
     return splits
 
 
+def run_folds(
+    fold: Callable[[Job, Any], Result],
+    job: Job,
+    parts: Sequence[tuple[Ints, ...]],
+    cluster: Cluster | None,
+    progress: Progress,
+) -> list[Result]:
+    """Call `fold` with the job, and with each part's rows followed by a monitor."""
+    threads = Threads(job.n_jobs)
+    if len(parts) > 1:
+        job = replace(job, n_jobs=None)  # the folds take the threads
+    if cluster:
+        return cluster.map(fold, job, [(*part, None) for part in parts], progress.part(len(parts)))
+    return threads.map(fold, job, [(*part, progress.part()) for part in parts])
+
+
 def hold_out(
     job: Job, splits: list[Split], outliers: Ints, cluster: Cluster | None, progress: Progress
 ) -> tuple[HeldOut | None, Unseen | None]:
@@ -60,14 +79,8 @@ def hold_out(
 
     `outliers` are rows of the whole table. Each fold finds its own, and is never told of these.
     """
-    threads = Threads(job.n_jobs)
-    if len(splits) > 1:
-        job = replace(job, n_jobs=None)  # the folds take the threads
     parts = [(train, check, np.setdiff1d(check, outliers)) for train, check in splits]
-    if cluster:
-        folds = cluster.map(_fold, job, [(*p, None) for p in parts], progress.part(len(splits)))
-    else:
-        folds = threads.map(_fold, job, [(*part, progress.part()) for part in parts])
+    folds = run_folds(_fold, job, parts, cluster, progress)
     if progress.stopped:
         return None, None
     rows = np.concatenate([check for _, check in splits])
@@ -87,7 +100,7 @@ def _fold(job: Job, task: tuple[Ints, Ints, Ints, Monitor | None]) -> Fold:
     predictions = {
         RECOMMENDED: models[0].predict_read(X),
         SHORT: models[1].predict_read(X),
-        RIDGE: linear_baseline(seen).predict(whole),
+        RIDGE: ridge_predictions(seen, whole),
         MEAN: np.full(len(X), np.average(seen.y, weights=seen.weights)),
         **{name: rival.predict(whole, rival.fit(seen)) for name, rival in job.rivals.items()},
     }

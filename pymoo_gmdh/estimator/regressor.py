@@ -16,6 +16,7 @@ from ..parallel import Cluster
 from ..robust import sensitivity
 from .base import FrontEstimator
 from .budget import Monitor
+from .contradictions import contradictions
 from .design import design
 from .gross_errors import outlier_table, screened
 from .intake import require_aligned, without
@@ -169,7 +170,9 @@ class GMDHRegressor(RegressorMixin, FrontEstimator):
 
         self.loss_ = found.front.loss.name
         self.overstated_noise_ = found.front.overstated_noise(self.noisy_inputs)
-        return self._adopt(found, job, unseen)
+        self._adopt(found, job, unseen)
+        self.contradictions_ = contradictions(self.network_, job.table)
+        return self
 
     def predict(self, X: Data) -> Floats:
         """The active network's prediction for each row: (rows, targets) if there are several."""

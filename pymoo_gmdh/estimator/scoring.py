@@ -33,11 +33,11 @@ class Fitted(Protocol):
 
 
 class Scores(NamedTuple):
-    """Mean squared errors: the first four over all draws, and `te` and `pe` on the measured rows.
+    """Mean squared errors, or log losses: the first four over all draws.
 
-    `error` is the PE on the rows that the model is for, raised to allow for optimism. `merit` is
-    the same under the loss. `noisy_error` has the stated noise on the inputs, but not on the
-    target, where it adds the same to every model's error.
+    `te` and `pe` are on the measured rows. `error` is the PE on the rows that the model is for,
+    raised to allow for optimism. `merit` is the same under the loss. `noisy_error` has the stated
+    noise on the inputs, but not on the target, where it adds the same to every model's error.
     """
 
     mean_te: float
@@ -103,14 +103,14 @@ class Scorer:
         shifts = fit.shifts(rows, left_out).reshape(n_splits, n_copies, -1)
         shifts = shifts.mean(axis=1, keepdims=True)
         X, y = self.table.X, self.table.y
-        fitted = y - (model.predict_used(X[:, model.used_inputs]) if model else fit.predict(X))
-        measured = drawn = judged = (fitted - shifts) ** 2
+        fitted = model.predict_used(X[:, model.used_inputs]) if model else fit.predict(X)
+        measured = drawn = judged = self.loss.errors(y, fitted + shifts)
         if model and self.noisy is not None:  # all three are (splits, tables, rows)
-            residuals = model.residuals(self.noisy) - shifts
-            drawn, judged = residuals**2, (residuals - (self.noisy[-1] - y)) ** 2
+            moved = self.noisy[-1] - model.residuals(self.noisy) + shifts
+            drawn, judged = self.loss.errors(self.noisy[-1], moved), self.loss.errors(y, moved)
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
-        optimism = self._optimism(fit, fitted - shifts[:, 0])
+        optimism = self._optimism(fit, y - self.loss.expected(fitted + shifts[:, 0]))
         clean, noisy = (
             np.einsum("stn,sn->n", squares, self.shares[1])
             * (optimism / n_splits / squares.shape[1])

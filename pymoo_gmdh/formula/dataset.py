@@ -18,7 +18,7 @@ class Dataset:
     """Inputs X (rows, inputs), a target y (rows) and the rows' weights.
 
     All are finite, unless it was read with `gaps`. `scores` has a number for each level of each
-    category, for the methods that take numbers only.
+    category, for the methods that take numbers only. A `box` replaces the rows' own `ranges`.
     """
 
     X: Floats
@@ -26,6 +26,7 @@ class Dataset:
     weights: Floats
     columns: Columns
     scores: Mapping[int, Floats] = field(default_factory=dict)
+    box: Floats | None = None
 
     @classmethod
     def of(
@@ -82,6 +83,8 @@ class Dataset:
     @cached_property
     def ranges(self) -> Floats:
         """Each input's least and greatest value, (2, inputs)."""
+        if self.box is not None:
+            return self.box
         return np.array([np.fmin.reduce(self.X), np.fmax.reduce(self.X)])
 
     @cached_property

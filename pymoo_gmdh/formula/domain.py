@@ -3,16 +3,20 @@
 A box (2, inputs) holds the least and the greatest value of each input.
 """
 
+from collections.abc import Iterator, Mapping
+
 import numpy as np
 
 from ..arrays import Floats
 from .expression import Apply, Expression, apply, substitute
 from .formula import OUTPUT, Formula, Steps, variable
 from .rounding import outward
+from .shape import has_trends
 from .tables import tables_in
 
 MARGIN = 0.1  # of each input's range: a formula must be sound this far beyond the rows
 REACHES = 0.3, 1.0, 3.0, 10.0, 100.0, 1000.0  # in ranges: the steps by which a domain grows
+TREND_REACHES = 3.0, 1.0, 0.3, MARGIN  # in which a trend is tried, if it fails in the whole domain
 NEAR_POLE, NEAR_ZERO = 0.1, 1e-3  # a sum, or an input, may fall to this share of its least size
 EXP_ROOM = 30.0  # an exponential may pass its greatest value around the rows by e to this power
 
@@ -26,11 +30,15 @@ def with_margin(ranges: Floats, reach: float = MARGIN) -> Floats:
     return np.array([below, above])
 
 
-def guarded(formula: Formula, ranges: Floats) -> tuple[Formula, Floats] | None:
+def guarded(
+    formula: Formula, ranges: Floats, signs: Mapping[int, int]
+) -> tuple[Formula, Floats] | None:
     """A formula that is finite for any input, and a box in which it equals the given one.
 
     Each input is held far from its range. Each divisor, and each operand of a root, a logarithm or
     an exponential, is held clear of trouble. None if there may be a pole near the `ranges`.
+
+    With the `signs` of trends, the inputs are held within the box, and the trends are proved in it.
     """
     operands: Steps = {}
     risks: dict[str, str] = {}
@@ -44,6 +52,11 @@ def guarded(formula: Formula, ranges: Floats) -> tuple[Formula, Floats] | None:
     ).reshape(-1, 2)
     far = _rounded(ranges + REACHES[-1] * np.diff(ranges, axis=0) * [[-1], [1]], ranges)
     domain = _largest_box(plain, list(risks), limits, ranges)
+    if signs.keys() & formula.inputs:
+        proved = (box for box in _smaller(domain, ranges) if has_trends(formula, signs, box))
+        if (found := next(proved, None)) is None:
+            return None
+        far = domain = found
     levels = {table.operands[0] for table in tables_in(formula.steps[OUTPUT])}
     ends = dict(zip(map(variable, formula.inputs), far.T.tolist(), strict=True))
     held = {x: f"h{x[1:]}" for x in ends if x not in levels}
@@ -121,6 +134,14 @@ def _largest_box(plain: Formula, risks: list[str], limits: Floats, ranges: Float
                 within = (low[:-1] >= limits[:, 0]) & (high[:-1] <= limits[:, 1])
                 box = trial if within.all() and np.isfinite(low[-1]) else box
     return box
+
+
+def _smaller(box: Floats, ranges: Floats) -> Iterator[Floats]:
+    """The box, and then ever smaller ones, down to the ranges."""
+    yield box
+    for reach in TREND_REACHES:
+        yield _rounded(with_margin(ranges, reach), ranges).clip(*box)
+    yield ranges
 
 
 def _rounded(boxes: Floats, ranges: Floats) -> Floats:

@@ -11,9 +11,11 @@ from . import descent
 from .dataset import Dataset
 from .expression import Parameter
 from .formula import Formula
+from .loss import LogLoss
 
 FIRST_DAMPING = 1e-3  # as a share of the normal equations' diagonal
 DEPENDENT = 1e-12  # added to that diagonal, as a share, so that redundant parameters do no harm
+LEAST_ROOM = 0.05  # of a row's leverage below 1
 MOST_ROW_STEPS = 2e6  # a large table gets fewer steps, down to 2: its fits start close
 
 
@@ -97,6 +99,17 @@ class Fit:
         both = np.empty((len(self.values) + 1, rows.shape[1]))
         descent.linearise(*self._problem(rows), both)
         return both[:-1], both[-1]
+
+    def left_one_out(self, rows: Floats) -> float:
+        """The `squares` if each row were predicted from the others, by its leverage."""
+        jacobian, residuals = self.linearise(rows)
+        leverage = np.einsum("pn,pn->n", self.covariance() @ jacobian, jacobian)
+        errors = residuals / np.maximum(1 - leverage, LEAST_ROOM)
+        if not self.logistic:
+            return float(errors @ errors)
+        odds = self.formula(rows[:-2], self.values)
+        odds -= (errors - residuals) / rows[-1] / descent.deviations(odds)
+        return float(2 * rows[-1] ** 2 @ LogLoss().errors(rows[-2], odds))
 
     def shifts(self, rows: Floats, left_out: Sequence[Ints]) -> Floats:
         """How each row's prediction would move in a refit without some rows, (refits, rows).

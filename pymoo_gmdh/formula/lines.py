@@ -6,19 +6,19 @@ from .expression import Apply, Expression, Parameter, apply
 from .fitting import Fit, rows_for
 from .formula import OUTPUT, Formula
 from .model import Model
+from .shape import limited, unlimited
 from .tables import folded, lookup, parts_of, shrunk, with_averages
 
 
 def one_line(formula: Formula, data: Dataset, n_coefficients: int) -> Model | None:
-    """The model of a formula that was fitted to these rows, unless it may have a pole near them.
+    """The model of a formula that was fitted to these rows, within the target's limits.
 
-    If the target is never negative and the formula might be, it gets a floor.
+    None if it may have a pole near the rows, or may lack a stated trend among them.
     """
     formula = with_averages(formula, data)
-    ranges, never_negative = data.ranges[:, list(formula.inputs)], data.is_never_negative
-    if never_negative and formula.bounds(ranges).item(0) < 0:
-        formula = Formula({OUTPUT: apply("max", 0.0, formula.steps[OUTPUT])}, formula.inputs)
-    if (safe := guarded(formula, ranges)) is None:
+    ranges = data.ranges[:, list(formula.inputs)]
+    formula = limited(formula, data, ranges)
+    if (safe := guarded(formula, ranges, data.columns.signs)) is None:
         return None
     return Model(
         columns=data.columns,
@@ -28,13 +28,13 @@ def one_line(formula: Formula, data: Dataset, n_coefficients: int) -> Model | No
         ranges=ranges,
         target_range=data.target_range,
         coefficients=n_coefficients,
-        never_negative=never_negative,
+        never_negative=data.is_never_negative,
     )
 
 
 def refitted(model: Model, data: Dataset) -> Model | None:
     """A one-line model with its coefficients fitted to other rows. Exponents stay as they are."""
-    formula = Formula({OUTPUT: _freed(model.printed.steps[OUTPUT])}, model.used_inputs)
+    formula = Formula({OUTPUT: _freed(unlimited(model.printed.steps[OUTPUT]))}, model.used_inputs)
     rows = rows_for(formula, data)
     fit = shrunk(Fit.at(formula).on(rows), len(data)).improved(rows, n_steps=50, tolerance=1e-9)
     formula = folded(formula.with_values(fit.values, tidy=False))
@@ -44,9 +44,9 @@ def refitted(model: Model, data: Dataset) -> Model | None:
 
 
 def is_plane(expression: Expression) -> bool:
-    """Whether it only adds up multiples of inputs and tables, apart from any floor."""
+    """Whether it only adds up multiples of inputs and tables, apart from any limits."""
     match expression:
-        case Apply("+" | "-" | "neg" | "max", operands):
+        case Apply("+" | "-" | "neg" | "max" | "min" | "clip", operands):
             return all(map(is_plane, operands))
         case Apply("*", (float(), other)):
             return is_plane(other)
@@ -57,8 +57,6 @@ def is_plane(expression: Expression) -> bool:
 
 def _freed(expression: Expression) -> Expression:
     match expression:
-        case Apply("max", (_, floored)):
-            return _freed(floored)
         case Apply("lookup"):
             column, mean, values = parts_of(expression)
             return apply(

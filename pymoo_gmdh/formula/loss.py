@@ -1,12 +1,14 @@
 """What counts as an error.
 
-Every fit and every score is a weighted least squares. A loss plugs in by giving the working table
-for some predictions: the target and the weights under which least squares minimises that loss.
+Every fit is a weighted least squares. A loss plugs in by giving the working table for some
+predictions: the target and the weights under which least squares minimises that loss. The log loss
+is the exception, as the fitting kernels reweigh the rows for it at every step.
 """
 
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import expit
 
 from ..arrays import Floats
 from .dataset import Dataset
@@ -19,7 +21,15 @@ MOST_ERROR = 3.0  # a row's size is at least its value ÷ this, so that no row s
 class Loss:
     """Squared error in the target's units."""
 
-    name = "squared"
+    name, title, column = "squared", "RMSE", "rmse"
+    power = 2  # the mean of the `errors` is the figure that users see, to this power
+
+    def errors(self, measured: Floats, predicted: Floats) -> Floats:
+        return (measured - predicted) ** 2
+
+    def expected(self, predicted: Floats) -> Floats:
+        """The target's mean, for a formula's values."""
+        return predicted
 
     def working(self, data: Dataset, predicted: Floats) -> Dataset:
         return data
@@ -40,7 +50,7 @@ class RelativeLoss(Loss):
 
     least: float
     typical: float
-    name = "relative"
+    name, title = "relative", "relative error"
 
     @classmethod
     def of(cls, data: Dataset, predicted: Floats) -> "RelativeLoss":
@@ -54,3 +64,28 @@ class RelativeLoss(Loss):
     def working(self, data: Dataset, predicted: Floats) -> Dataset:
         sizes = np.maximum(np.abs(predicted), np.abs(data.y) / MOST_ERROR).clip(self.least)
         return replace(data, weights=data.weights * (self.typical / sizes) ** 2)
+
+
+@dataclass(frozen=True)
+class LogLoss(Loss):
+    """For a target of 0 or 1, and a formula that gives its log-odds."""
+
+    name, title, column = "log", "log loss", "log_loss"
+    power = 1
+
+    def errors(self, measured: Floats, predicted: Floats) -> Floats:
+        return np.logaddexp(0, predicted) - measured * predicted
+
+    def expected(self, predicted: Floats) -> Floats:
+        return expit(predicted)
+
+
+def softened(data: Dataset) -> Dataset:
+    """A table of classes as it is fitted: n rows of a class are (n + 1) / (n + 2) sure of it.
+
+    This is Platt's rule. It keeps the log-odds finite where the classes don't overlap.
+    """
+    if not data.columns.classes:
+        return data
+    no, yes = np.bincount(data.y.astype(int), data.weights, 2)
+    return replace(data, y=np.where(data.y, 1 - 1 / (yes + 2), 1 / (no + 2)))

@@ -1,7 +1,7 @@
 """Shorter numbers: for a formula's constants, for bounds, and for reading."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from numbers import Integral
 
@@ -34,12 +34,17 @@ def residual_variance(fit: Fit, rows: Floats) -> float:
 
 
 def rounded(
-    fit: Fit, rows: Floats, n_rows: int, places: Collection[int] | None = None
+    fit: Fit,
+    rows: Floats,
+    n_rows: int,
+    places: Collection[int] | None = None,
+    is_sound: Callable[[list[float]], bool] = lambda _: True,
 ) -> list[float]:
     """The parameters at `places` (all by default) in the fewest digits that keep the predictions.
 
     The least certain is rounded first, and the others move to make up for it. Those that aren't
     rounded come back as `Parameter`s. `rows` may be a sample of the `n_rows` that were fitted.
+    More digits are kept until the numbers pass `is_sound`.
     """
     places = range(len(fit.values)) if places is None else places
     own = rows.copy()
@@ -58,7 +63,9 @@ def rounded(
             room = math.sqrt(max(share * pinning.covariance[k, k], 0))
             pinning = pinning.pin(k, shortest(pinning.values[k], room))
         numbers = pinning.numbers()
-        if replace(fit, values=np.array(numbers)).on(own).squares - floor <= 2 * allowance:
+        if replace(fit, values=np.array(numbers)).on(
+            own
+        ).squares - floor <= 2 * allowance and is_sound(numbers):
             return numbers
     return [v if k in places else Parameter(v) for k, v in enumerate(fit.values.tolist())]
 

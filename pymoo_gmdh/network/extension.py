@@ -32,4 +32,5 @@ def edge_slopes(held: Polynomial, data: Dataset) -> Floats:
             changes = np.diff(formula(moved).reshape(len(along), -1), axis=0).T / np.diff(along)
             if changes.min() >= 0 or changes.max() <= 0:
                 slopes[side, i] = float(f"{np.median(changes[: N_POINTS // 2, -1]):.1e}")
-    return slopes
+    signs = np.array([data.columns.signs.get(j, 0) for j in formula.inputs])
+    return np.where(signs * slopes < 0, 0.0, slopes)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import logit
 
 from ..arrays import Bools, Floats, Ints
 from ..formula.dataset import Dataset
@@ -20,6 +21,7 @@ from .layout import Layout
 from .polynomial import Polynomial
 from .scale import MARGIN, Scale
 from .training import TrainingSet
+from .trends import Trends
 
 # Prior precisions, for neurons whose sources have unit variance.
 FREE, PULLED, SHRUNK, LEVEL = range(4)  # the output's constant, first order, the others, tables
@@ -29,6 +31,7 @@ SHRINKAGE_LIMITS = 0.1, 1e6
 # A close fit is trusted further: neurons' bounds have the margin TRUST / (1 - R²), from 5% to 50%.
 TRUST = 0.004
 
+LEAST_UNEXPLAINED = 0.15  # so that classes without overlap start with moderate log-odds
 LEAST_PENALTY = 1e-9  # for each row; keeps the equations solvable when the fit is exact
 REWEIGH_EVERY = 3  # steps
 CONVERGED = 1e-4  # a step that gains less than this share of the cost ends a fit
@@ -40,6 +43,7 @@ FIRST_DAMPING = 1e-2
 class JointFit:
     """A network under refinement. In the tables given to it, a measured row has the weight 1."""
 
+    trends: Trends
     start: Polynomial  # without bounds, and with a `Parameter` for each fitted coefficient
     fit: Fit
     unit: float  # of the residuals
@@ -52,22 +56,20 @@ class JointFit:
     def of(cls, layout: Layout, data: Dataset, n_steps: int) -> "JointFit":
         """Start from the neuron-wise fit, and weigh the evidence anew every few steps."""
         start, kinds = _start(layout, data)
-        fit = Fit.at(start.formula())
+        fit = Fit.at(start.formula(), logistic=bool(data.columns.classes))
         term = np.array([kinds[id(parameter)] for parameter in fit.formula.tape.parameters])
         curved, precisions = term == SHRUNK, np.array(PRECISIONS)[term]
         fit.prior[0], fit.damping = np.where(term >= SHRUNK, 0.0, fit.values), FIRST_DAMPING
-        unit = np.sqrt(data.variance) or 1.0
+        unit = 1.0 if fit.logistic else np.sqrt(data.variance) or 1.0
         rows, n_rows = rows_for(fit.formula, data, unit), float(data.weights.sum())
         fit = fit.on(rows)
-        joint = cls(start, fit, unit, precisions, curved, fit.squares / n_rows)._penalised(n_rows)
+        trends, variance = Trends.of(layout, data.columns), _variance(fit, n_rows)
+        joint = cls(trends, start, fit, unit, precisions, curved, variance)._penalised(n_rows)
         for done in range(0, n_steps, REWEIGH_EVERY):
             before = joint.fit.values
             joint = joint._reweighed(n_rows, shrinkage=done > 0)._penalised(n_rows)
-            fit = joint.fit.improved(
-                rows, min(REWEIGH_EVERY, n_steps - done), CONVERGED, alike=True
-            )
-            joint = replace(joint, fit=fit)
-            if done and fit.converged and np.abs(fit.values - before).max() < SETTLED:
+            joint = joint._improved(joint.fit, rows, min(REWEIGH_EVERY, n_steps - done))
+            if done and joint.fit.converged and np.abs(joint.fit.values - before).max() < SETTLED:
                 break
         return joint
 
@@ -83,7 +85,7 @@ class JointFit:
     def refitted(self, data: Dataset, n_steps: int) -> "JointFit":
         """The fit on other rows, under the same penalty."""
         rows, fit = self.rows(data), self._penalised(float(data.weights.sum())).fit
-        return replace(self, fit=fit.on(rows).improved(rows, n_steps, CONVERGED, alike=True))
+        return self._improved(fit.on(rows), rows, n_steps)
 
     def rows(self, data: Dataset) -> Floats:
         return rows_for(self.fit.formula, data, self.unit)
@@ -107,6 +109,11 @@ class JointFit:
         """The fitted network, with the bounds and slopes of these rows."""
         return bounded(self.polynomial(), data, self.variance)
 
+    def _improved(self, fit: Fit, rows: Floats, n_steps: int) -> "JointFit":
+        if self.trends.signs:
+            return replace(self, fit=self.trends.improved(self.start, fit, rows, n_steps))
+        return replace(self, fit=fit.improved(rows, n_steps, CONVERGED, alike=True))
+
     def _penalised(self, n_rows: float) -> "JointFit":
         penalties = self.precisions * self.variance + LEAST_PENALTY * n_rows
         return replace(self, fit=replace(self.fit, prior=np.array([self.fit.prior[0], penalties])))
@@ -121,10 +128,14 @@ class JointFit:
                 determined[self.curved].sum() / size, *SHRINKAGE_LIMITS
             )
         count = float(determined.sum())
-        variance = fit.squares / max(n_rows - count, 1.0)
+        variance = _variance(fit, max(n_rows - count, 1.0))
         for span in fit.formula.tape.tables:
             precisions[span] = fit.prior[1, span] / (variance + NEGLIGIBLE**2)
         return replace(self, precisions=precisions, variance=variance, determined=count)
+
+
+def _variance(fit: Fit, n_rows: float) -> float:
+    return 1.0 if fit.logistic else fit.squares / n_rows
 
 
 def bounded(raw: Polynomial, data: Dataset, variance: float) -> Polynomial:
@@ -136,12 +147,16 @@ def bounded(raw: Polynomial, data: Dataset, variance: float) -> Polynomial:
     if is_bounded:
         least, most = raw.extremes(data)
         curved = np.abs(np.array(raw.coefficients)[:, 3:]).sum(axis=1) > 0
-        margin = np.clip(TRUST / (variance + NEGLIGIBLE), MARGIN, 0.5) * (most - least)
+        share = np.full(len(curved), np.clip(TRUST / (variance + NEGLIGIBLE), MARGIN, 0.5))
+        held = Trends.of(layout, data.columns).held
+        curved[held], share[held] = True, MARGIN
+        margin = share * (most - least)
         bounds[curved] = np.column_stack([least - margin, most + margin])[curved]
         if layout.origins[-1] is not None:  # a margin on the logarithm can be vast in the target
             top = raw.target_scale.encode((seen.high + MARGIN * (seen.high - seen.low))[None])
             bounds[-1, 1] = max(min(bounds[-1, 1], top[0].item()), bounds[-1, 0])
-    low, high = data.ranges[:, list(layout.inputs)]
+    is_table, scale = np.isin(layout.inputs, list(raw.tables)), training.scale
+    low, high = np.where(is_table, data.ranges[:, list(layout.inputs)], [scale.low, scale.high])
     return replace(
         raw,
         scale=replace(
@@ -156,7 +171,10 @@ def bounded(raw: Polynomial, data: Dataset, variance: float) -> Polynomial:
 def _start(layout: Layout, data: Dataset) -> tuple[Polynomial, dict[int, int]]:
     """The neuron-wise fit without bounds, and each parameter's kind of prior, under its `id`."""
     training = TrainingSet(data, False, layout.inputs, np.array(layout.origins, float))
-    coefficients, is_linear = _with_unit_variances(layout, training), layout.is_linear
+    (coefficients, unexplained), is_linear = (
+        _with_unit_variances(layout, training),
+        layout.is_linear,
+    )
     tables, scale = _tables(layout, training.scale, data)
     kinds = {id(value): LEVEL for values in tables.values() for value in values}
     plain = [k for k, j in enumerate(layout.inputs) if j not in tables]
@@ -171,8 +189,19 @@ def _start(layout: Layout, data: Dataset) -> tuple[Polynomial, dict[int, int]]:
             row[term] = Parameter(row[term])
             kinds[id(row[term])] = kind
     bounds = np.full((len(coefficients), 2), [-np.inf, np.inf])
-    scales, slopes = (scale, training.target_scale), np.zeros((2, len(layout.inputs)))
+    target = (
+        _as_log_odds(training.target_scale, unexplained)
+        if data.columns.classes
+        else training.target_scale
+    )
+    scales, slopes = (scale, target), np.zeros((2, len(layout.inputs)))
     return Polynomial(layout, *scales, coefficients, bounds, slopes, tables), kinds
+
+
+def _as_log_odds(target: Scale, unexplained: float) -> Scale:
+    """What turns a least-squares fit of 0 and 1 into log-odds, as in discriminant analysis."""
+    spread = 1 / (target.spread * max(unexplained, LEAST_UNEXPLAINED))
+    return replace(target, centre=logit(target.centre), spread=spread)
 
 
 def _tables(layout: Layout, scale: Scale, data: Dataset) -> tuple[dict[int, list[float]], Scale]:
@@ -186,8 +215,11 @@ def _tables(layout: Layout, scale: Scale, data: Dataset) -> tuple[dict[int, list
     return tables, replace(scale, centre=centre, spread=spread)
 
 
-def _with_unit_variances(layout: Layout, training: TrainingSet) -> list[list[float]]:
-    """The neuron-wise fit, with inner neurons rescaled so that one prior suits all of them."""
+def _with_unit_variances(layout: Layout, training: TrainingSet) -> tuple[list[list[float]], float]:
+    """The neuron-wise fit, with inner neurons rescaled so that one prior suits all of them.
+
+    Also the share of the target's variance that it leaves.
+    """
     n_inputs = len(layout.inputs)
     values = np.empty((n_inputs + len(layout.links), len(training.target)))
     neurons = training.fit(layout.steps, len(values), values)[:, :6]
@@ -195,4 +227,5 @@ def _with_unit_variances(layout: Layout, training: TrainingSet) -> list[list[flo
     spread[spread < NEGLIGIBLE] = 1.0
     u, v = spread[np.transpose(layout.links)]
     factors = np.column_stack([np.ones_like(u), u, v, u * v, u * u, v * v])
-    return (neurons * factors / spread[n_inputs:, None]).tolist()
+    unexplained = float(training.weights @ (values[-1] - training.target) ** 2)
+    return (neurons * factors / spread[n_inputs:, None]).tolist(), unexplained

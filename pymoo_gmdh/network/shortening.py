@@ -6,11 +6,11 @@ import numpy as np
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
-from ..formula.expression import Parameter, apply
+from ..formula.expression import Parameter
 from ..formula.fitting import Fit, Pinning, rows_for
-from ..formula.formula import OUTPUT, Formula
 from ..formula.model import Model
 from ..formula.rounding import outward, rounded, sample_of, shortest
+from ..formula.shape import limited
 from ..formula.tables import with_averages
 from .extension import edge_slopes
 from .polynomial import Polynomial
@@ -36,7 +36,10 @@ def pruned(joint: JointFit) -> JointFit:
         curved.remove(place)
     numbers = pinning.numbers()
     start = _with_round_origins(joint.polynomial(numbers))
-    fit, places = Fit.at(start.formula()), {id(number): k for k, number in enumerate(numbers)}
+    fit, places = (
+        Fit.at(start.formula(), joint.fit.logistic),
+        {id(number): k for k, number in enumerate(numbers)},
+    )
     kept = [places[id(parameter)] for parameter in fit.formula.tape.parameters]
     fit.prior[:] = joint.fit.prior[:, kept]
     return replace(
@@ -44,29 +47,39 @@ def pruned(joint: JointFit) -> JointFit:
     )
 
 
-def printed(joint: JointFit, data: Dataset) -> Model:
-    """The network as it is shown. Only its inputs and its output have bounds."""
-    sample = sample_of(data)
-    raw = _folded(joint.polynomial(), sample)
-    fit = Fit.at(raw.formula())
-    new = fit.formula.tape.by_identity(rounded(fit, rows_for(fit.formula, sample), len(data)))
-    raw = raw.with_numbers(new)
+def printed(joint: JointFit, data: Dataset) -> Model | None:
+    """The network as it is shown, unless it may lack a stated trend.
 
+    Only its inputs and its output have bounds, and the neurons that a trend needs them on.
+    """
+    sample, trends = sample_of(data), joint.trends
+    raw = _folded(joint.polynomial(), sample, may_flip=not trends.signs)
     held = bounded(raw, data, joint.variance)
-    held.bounds[:-1] = raw.bounds[:-1]
+    free = np.setdiff1d(np.arange(len(raw.bounds) - 1), trends.held)
+    held.bounds[free] = raw.bounds[free]
     held = _with_round_bounds(held)
+    fit = Fit.at(raw.formula(), joint.fit.logistic)
+
+    def with_numbers(numbers: list[float]) -> Polynomial:
+        return held.with_numbers(fit.formula.tape.by_identity(numbers))
+
+    def is_sound(numbers: list[float]) -> bool:
+        return not trends.signs or trends.hold(with_numbers(numbers))
+
+    if not is_sound(fit.values.tolist()):
+        return None
+    numbers = rounded(fit, rows_for(fit.formula, sample), len(data), is_sound=is_sound)
+    held = with_numbers(numbers)
     model = replace(held, slopes=edge_slopes(held, sample)).model(data.columns)
-    formula, never_negative = with_averages(model.printed, data), data.is_never_negative
-    everywhere = np.tile([[-1e100], [1e100]], len(formula.inputs))
-    if never_negative and not formula.bounds(everywhere).item(0) >= 0:
-        steps = formula.steps | {OUTPUT: apply("max", 0.0, formula.steps[OUTPUT])}
-        formula = Formula(steps, formula.inputs)
+    everywhere = np.tile([[-1e100], [1e100]], len(model.used_inputs))
+    formula = limited(with_averages(model.printed, data), data, everywhere)
     return replace(
         model,
         printed=formula,
         computed=formula,
-        coefficients=len(new),
-        never_negative=never_negative,
+        ranges=data.ranges[:, list(formula.inputs)],
+        coefficients=len(numbers),
+        never_negative=data.is_never_negative,
     )
 
 
@@ -80,11 +93,12 @@ def _with_round_origins(raw: Polynomial) -> Polynomial:
     return replace(raw, layout=layout, scale=scales[0], target_scale=scales[1])
 
 
-def _folded(raw: Polynomial, data: Dataset) -> Polynomial:
+def _folded(raw: Polynomial, data: Dataset, may_flip: bool) -> Polynomial:
     """The same function with the scaling folded into the coefficients, which become parameters.
 
     Each source s of a neuron is printed as some t, where s = offset + factor × t. An input's t is
-    its own value. An inner neuron's t has no constant, and 1 as a first-order coefficient.
+    its own value. An inner neuron's t has no constant, and 1 as a first-order coefficient: or -1,
+    unless it `may_flip`.
     """
     values, target = raw.values(data), raw.target_scale
     centres = np.array(
@@ -102,7 +116,7 @@ def _folded(raw: Polynomial, data: Dataset) -> Polynomial:
             c[0] += target.centre.item()
             rows.append([Parameter(x) if x else 0.0 for x in c.tolist()])
             continue
-        factor = c.item(lead) or 1.0
+        factor = (c.item(lead) if may_flip else abs(c.item(lead))) or 1.0
         centre = _centre((values[k].mean() - c[0]) / factor, values[k].std() / abs(factor))
         offsets.append(c[0] + factor * centre)
         factors.append(factor)

@@ -83,8 +83,8 @@ class Noise:
     def of(cls, stated: Any, columns: Columns) -> "Noise":
         stated = stated if isinstance(stated, Uncertainty) else Uncertainty(stated)
         errors = tuple(map(_as_error, _by_column(stated.noise, columns)))
-        if noisy := [j for j in columns.categories if errors[j]]:
-            raise InputError(f"{columns.inputs[noisy[0]]!r} is a category, and can have no noise")
+        if noisy := [(*columns.inputs, columns.target)[j] for j in _exact(columns) if errors[j]]:
+            raise InputError(f"{noisy[0]!r} holds levels or classes, which can have no noise")
         return cls(errors, _mixing(stated.correlation, columns), stated.draws == "lhs")
 
     @property
@@ -184,7 +184,12 @@ def _by_column(noise: Any, columns: Columns) -> list[Any]:
         if len(noise) not in (width - 1, width):
             raise InputError(f"noise has {len(noise)} figures for {width - 1} inputs and a target")
         return [*noise, None][:width]
-    return [None if name in columns.levels else noise for name in columns.inputs] + [noise]
+    return [None if j in _exact(columns) else noise for j in range(width)]
+
+
+def _exact(columns: Columns) -> list[int]:
+    """The categories, and a target of classes."""
+    return [*columns.categories, *[len(columns.inputs)] * bool(columns.classes)]
 
 
 def _position(key: Any, columns: Columns) -> int:

@@ -17,6 +17,7 @@ LEAST_ROWS, MOST_ROWS = 30, 5000
 ALIKE = 0.4  # the least rank correlation of neighbouring residuals
 SIGNIFICANT = 3.5  # and in standard errors of that of independent rows
 DESIGN_LEVELS = 0.25  # a table is a design if no input has this many values for each row
+RUNS = 3  # of each class: with fewer, the table was put together class by class
 ROWS_A_TERM, ROWS_A_KNOT = 4, 20
 EVEN = 0.15  # a clock's steps differ by less than this share, as months do
 CLOCK_NAME = re.compile(r"(.*[\W_])?(year|date|quarter|month|week|day)s?([\W_].*)?", re.IGNORECASE)
@@ -26,6 +27,8 @@ def is_series(table: Dataset) -> bool:
     """Whether the rows, as they stand, follow each other in time or along some path."""
     X, y = table.X[:MOST_ROWS], table.y[:MOST_ROWS]
     if len(y) < LEAST_ROWS or _is_sorted(y):
+        return False
+    if table.columns.classes and np.count_nonzero(np.diff(y)) < RUNS * len(table.columns.classes):
         return False
     varying = np.flatnonzero(np.ptp(X, axis=0) > 0)
     if not any(len(np.unique(X[:, j])) > DESIGN_LEVELS * len(y) for j in varying):

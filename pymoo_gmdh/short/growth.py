@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
+from scipy.special import logit
 
 from ..arrays import Floats
 from ..formula.expression import Parameter
@@ -22,7 +23,7 @@ from .forms import (
     with_numbers,
 )
 from .moves import PRICE, growths
-from .pieces import MOST_PAIRED
+from .pieces import MOST_PAIRED, logarithm
 from .simplifying import Pin, has_odd_exponent, loosened, regroupings, simple_values
 from .sites import SMALL
 from .table import Table
@@ -196,7 +197,7 @@ class Growth:
 
     def _keep(self, terms: Sum, fit: Fit) -> None:
         table = self.table
-        if not np.isfinite(low := table.least_value(fit)):
+        if not np.isfinite(low := table.least_value(fit)) or not table.seems_to_have_trends(fit):
             return
         fitted = fit.formula.tape.by_identity(map(Parameter, fit.values))
         terms = _tidied(with_numbers(terms, fitted))
@@ -214,18 +215,22 @@ class Growth:
 def _starts(table: Table) -> Iterator[Sum]:
     """A constant and a plane, then the exponential and the power law that fit log y.
 
-    In the last three, a constant varies with the most important categories.
+    Log-odds get a plane in logarithms for those two. A constant varies with the main categories.
     """
     first, y, sign = table.order[:MOST_PAIRED], table.y, _sign_of(table)
-    yield (Term(Parameter(y.mean())),)
+    mean = Parameter((logit(y.mean()) if table.logistic else y.mean()) or SMALL)
+    yield (Term(mean),)
 
     def by_level(*factors: Factor) -> tuple[Factor, ...]:
         levels = [Levels.fresh(j, each.shape[1]) for j, each in table.indicators.items()]
         return (*map(Factor, levels[:MOST_PAIRED]), *factors)
 
     slopes = (Term(Parameter(0), (Factor(j),)) for j in first)
-    yield (Term(Parameter(y.mean() or SMALL), by_level()), *slopes)
-    if not (kept := sign * y > 0).any():
+    yield (Term(mean, by_level()), *slopes)
+    if table.logistic:
+        logs = (logarithm(Factor(j)) if table.positive[j] else (Factor(j),) for j in first)
+        yield (Term(mean, by_level()), *(Term(Parameter(0), piece) for piece in logs))
+    if table.logistic or not (kept := sign * y > 0).any():
         return
 
     def fit_logarithm(columns: Floats) -> tuple[Parameter, list[Parameter]]:

@@ -42,14 +42,14 @@ def first_pieces(order: Sequence[int], positive: Bools) -> list[Piece]:
     for j in order[:MOST_SINGLES]:
         pieces += [(Factor(j),), (Factor(j, 2.0),)]
         if positive[j]:
-            pieces += [(Factor(j, -1.0),), _logarithm(Factor(j))]
+            pieces += [(Factor(j, -1.0),), logarithm(Factor(j))]
     paired = order[:MOST_PAIRED]
     pieces += [(Factor(j), Factor(k, -1.0)) for j, k in permutations(paired, 2) if positive[k]]
     for j, k in combinations(paired, 2):
         difference = Group("", (Term(1.0, (Factor(j),)), Term(Parameter(-1), (Factor(k),))))
         pieces += [(Factor(j), Factor(k)), (Factor(difference, 2.0),)]
         if positive[j] and positive[k]:
-            pieces.append(_logarithm(Factor(j), Factor(k, -1.0)))
+            pieces.append(logarithm(Factor(j), Factor(k, -1.0)))
     return pieces
 
 
@@ -63,5 +63,5 @@ def size_of(piece: Piece) -> int:
     return count_symbols((Term(1.0, piece),))
 
 
-def _logarithm(*factors: Factor) -> Piece:
+def logarithm(*factors: Factor) -> Piece:
     return (Factor(Group("log", (Term(1.0, factors),))),)

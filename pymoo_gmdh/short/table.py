@@ -19,6 +19,7 @@ from .units import Units
 CONVERGED = 1e-3  # a step that gains less than this share of the error ends a fit
 EXACT = 1e-13  # a mean squared error below this share of the target's square is rounding
 GROUP = 3.0  # parameters that a bracket, exp or log costs, so that plain forms win unless worse
+N_POINTS = 256  # at which a trend is tried
 VALUE = "f"  # the step that holds a formula's value, where its logarithm is fitted
 
 
@@ -54,11 +55,15 @@ class Table:
         self.pieces = Pieces(first_pieces(order, self.positive), self.inputs)
         self.further = Pieces(further_factors(order, self.positive), self.inputs)
         self.exact = EXACT * float(np.sum((self.rows[-1] * (sign or self.y)) ** 2)) + 1e-300
+        self.signs = data.columns.signs
+        self.pairs = {j: _pairs(units.ranges, j) for j in self.signs}
         if sign:
             self.rows[-2] = np.log(sign * self.y)
 
     def priced(self, squares: float, price: float = 0.0) -> float:
-        """The logarithm of a squared error, plus a price."""
+        """The logarithm of a squared error, or the mean deviance, plus a price."""
+        if self.logistic:
+            return squares / len(self.y) + price
         return math.log(max(squares, 0) + self.exact) + price
 
     def fit(self, terms: Sum, n_steps: int) -> Fit:
@@ -80,13 +85,21 @@ class Table:
         box = self.box.take(fit.formula.inputs, axis=1)
         return fit.formula.bounds(box, [self.step], fit.values).item(0)
 
+    def seems_to_have_trends(self, fit: Fit) -> bool:
+        """At some points. The proof is left for the few formulas that are finished."""
+        inputs = fit.formula.inputs
+        for j in self.signs.keys() & inputs:
+            values = fit.formula.values(self.pairs[j].take(inputs, axis=0), [self.step], fit.values)
+            if not (self.signs[j] * np.diff(values.reshape(2, -1), axis=0) >= 0).all():
+                return False
+        return True
+
     def score(self, terms: Sum, fit: Fit) -> float:
-        """The priced leave-one-out error, which follows from each row's leverage."""
-        jacobian, residuals = fit.linearise(self._rows(fit))
-        leverage = np.einsum("pn,pn->n", fit.covariance() @ jacobian, jacobian)
-        errors = residuals / np.maximum(1 - leverage, 0.05)
+        """The priced leave-one-out error."""
         oddness = GROUP * count_groups(terms) + self.units.wildness(fit, self.step)
-        return self.priced(float(errors @ errors), (fit.determined + oddness) / self.n_rows)
+        return self.priced(
+            fit.left_one_out(self._rows(fit)), (fit.determined + oddness) / self.n_rows
+        )
 
     def _start(self, terms: Sum) -> Fit:
         formula = formula_of(terms)
@@ -97,3 +110,11 @@ class Table:
 
     def _rows(self, fit: Fit) -> Floats:
         return self.rows.take([*fit.formula.inputs, -2, -1], axis=0)
+
+
+def _pairs(ranges: Floats, column: int) -> Floats:
+    """Points all over the ranges, many on their faces; then the same, a little higher in one."""
+    shares = np.random.default_rng(0).uniform(-0.5, 1.5, (ranges.shape[1], N_POINTS)).clip(0, 1)
+    lower, higher = shares.copy(), shares.copy()
+    lower[column], higher[column] = 0.999 * shares[column], 0.999 * shares[column] + 0.001
+    return ranges[0, :, None] + np.hstack([lower, higher]) * np.diff(ranges, axis=0).T

@@ -10,6 +10,7 @@ from ..formula.dataset import Dataset
 from ..formula.fitting import Fit
 
 N_PROBES = 128
+MOST_ODDS = 30.0  # log-odds, past which a formula soars
 WILD = 3.0  # parameters that a formula is charged for each factor e by which it soars
 
 
@@ -37,10 +38,11 @@ class Units:
         low, high = ranges
         below = np.maximum(2 * low - high, np.where(low >= 0, low / 2, -np.inf))
         probes[points, pushed] = np.where(side, (2 * high - low)[pushed], below[pushed])
-        return cls(inputs, target, ranges, np.abs(data.y).max() / target or 1.0, probes.T.copy())
+        target, most = (1.0, MOST_ODDS) if data.columns.classes else (target, np.abs(data.y).max())
+        return cls(inputs, target, ranges, most / target or 1.0, probes.T.copy())
 
     def apply(self, data: Dataset) -> Dataset:
-        return replace(data, X=data.X / self.inputs, y=data.y / self.target)
+        return replace(data, X=data.X / self.inputs, y=data.y / self.target, box=None)
 
     def wildness(self, fit: Fit, step: str) -> float:
         """The price, in parameters, of a formula whose `step` soars at the probes.

@@ -1,0 +1,164 @@
+"""The scikit-learn classifier."""
+
+from copy import copy
+from dataclasses import replace
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from pymoo.core.algorithm import Algorithm
+from sklearn.base import ClassifierMixin
+from sklearn.utils import column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+
+from ..arrays import Data, Floats, Ints
+from ..errors import InputError
+from ..formula.columns import BLANK, level_of, target_name
+from ..parallel import Cluster
+from .base import FrontEstimator
+from .budget import Monitor
+from .classes import asked, design_chain
+from .contradictions import contradictions
+from .held_out_classes import hold_out_classes
+from .intake import require_aligned
+from .job import N_FOLDS
+from .outer import outer_splits
+from .progress import Progress
+
+MOST_CLASSES = 50
+
+
+class GMDHClassifier(ClassifierMixin, FrontEstimator):
+    """A formula for the log-odds of a class.
+
+    >>> X = np.random.default_rng(0).uniform(1, 10, (200, 2))
+    >>> y = np.where(X[:, 0] > X[:, 1], "yes", "no")
+    >>> classifier = GMDHClassifier(random_state=0).fit(X, y)
+    >>> classifier.predict([[8, 2], [2, 8]]).tolist()
+    ['yes', 'no']
+
+    Its parameters are those of `GMDHRegressor` with the same names, and:
+
+    - `held_out`: repeat the whole search on outer folds, for `held_out_`.
+    - `monotonic_cst`: the trends of the chance of `classes_[1]`. It needs two classes.
+
+    Attributes after `fit`:
+
+    - `classes_`: the classes, in the order of `predict_proba`.
+    - `network_`: the active `GMDHNetwork`, whose `predict` gives the log-odds of `classes_[1]`.
+    - `held_out_`: with `held_out`, the `metrics` and a `verdict` on unseen rows, beside logistic
+      regression's, and a `confusion()` matrix.
+    - `front_`, `networks_`, `selected_`, `reason_`, `tradeoff_`, `history_`, `contradictions_`,
+      `column_roles_`, `validation_`: as for the regressor, with log losses for errors.
+
+    With more classes, `estimators_` holds a classifier with a front for each class but one. The
+    first tells one class from all others, the second tells the next from those that remain, and so
+    on. `network_` is then their `NetworkSet`.
+    """
+
+    def __init__(
+        self,
+        noise: Any = None,
+        *,
+        noisy_inputs: bool = False,
+        held_out: bool = False,
+        cv: Any = N_FOLDS,
+        independent_rows: bool = False,
+        categorical_features: Any = None,
+        monotonic_cst: Any = None,
+        max_symbols: int | None = None,
+        max_neurons: int | None = None,
+        max_time: float | None = None,
+        effort: float = 1.0,
+        algorithm: Algorithm | None = None,
+        n_jobs: int | None = None,
+        cluster: Cluster | None = None,
+        checkpoint: str | PathLike[str] | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.noise = noise
+        self.noisy_inputs = noisy_inputs
+        self.held_out = held_out
+        self.cv = cv
+        self.independent_rows = independent_rows
+        self.categorical_features = categorical_features
+        self.monotonic_cst = monotonic_cst
+        self.max_symbols = max_symbols
+        self.max_neurons = max_neurons
+        self.max_time = max_time
+        self.effort = effort
+        self.algorithm = algorithm
+        self.n_jobs = n_jobs
+        self.cluster = cluster
+        self.checkpoint = checkpoint
+        self.random_state = random_state
+
+    def fit(
+        self,
+        X: Data,
+        y: Data,
+        sample_weight: Data = None,
+        groups: Data = None,
+        monitor: Monitor | None = None,
+        time: Data = None,
+    ) -> "GMDHClassifier":
+        """Design a front and pick a model. The arguments are as for `GMDHRegressor.fit`."""
+        require_aligned(X, y=y, sample_weight=sample_weight, groups=groups, time=time)
+        self._forget()
+        self.classes_, codes = _classes(y)
+        table, validation = self._table(X, codes, sample_weight, groups, time)
+        names = tuple(map(level_of, self.classes_.tolist()))
+        if table.columns.trends and len(names) > 2:
+            raise InputError(f"monotonic_cst needs two classes, not {len(names)}")
+        table = replace(table, columns=replace(table.columns, target=target_name(y), classes=names))
+        whole = self._job(table, validation, loss="log", rivals={}, keep_outliers=True)
+        outer = outer_splits(whole) if self.held_out else []
+        progress, job = Progress(monitor, n_parts=1 + len(outer)), whole.encoded()
+        designs = design_chain(job, progress.part())
+        self.validation_, self.held_out_ = whole.validation, None
+        if outer and not progress.stopped:
+            self.held_out_ = hold_out_classes(whole, outer, self.cluster, progress)
+        progress.finish()
+
+        if len(designs) > 1:
+            return self._gather([self._member()._adopt(found, job) for found in designs])
+        self._adopt(designs[0], job)
+        rows = asked(job.table, self.network_.columns.classes)
+        self.contradictions_ = contradictions(self.network_, rows)
+        return self
+
+    def predict_proba(self, X: Data) -> Floats:
+        """The probability of each of `classes_`, (rows, classes)."""
+        X, active = self._inputs(X), self._active()
+        if not hasattr(self, "estimators_"):
+            return np.column_stack([(found := active.predict_proba(X))[:, 1:].sum(1), found[:, 0]])
+        places = [active.classes.index(level_of(name)) for name in self.classes_.tolist()]
+        return active.predict_proba(X)[:, places]
+
+    def predict(self, X: Data) -> Data:
+        """The likeliest class for each row."""
+        places = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[places]
+
+    def _member(self) -> "GMDHClassifier":
+        """A classifier for one question of the chain, whose answers are False and True."""
+        member = copy(self)
+        member.classes_, member.held_out_ = np.array([False, True]), None
+        return member
+
+
+def _classes(y: Data) -> tuple[Data, Ints]:
+    """The different labels, and each row's place among them."""
+    if y is None:
+        raise ValueError("GMDHClassifier requires y to be passed, but the target y is None")
+    name, y = target_name(y), column_or_1d(y, warn=True)
+    if blanks := [row for row, cell in enumerate(y.tolist()) if level_of(cell) == BLANK]:
+        raise InputError(f"column {name!r} has no class (NaN) in row {blanks[0]} (counted from 0)")
+    with np.errstate(invalid="ignore"):
+        check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if not 1 < len(classes) <= MOST_CLASSES:
+        raise InputError(f"{name!r} has {len(classes)} class(es), and needs 2 to {MOST_CLASSES}")
+    if len({level_of(label) for label in classes.tolist()}) < len(classes):
+        raise InputError(f"two classes of {name!r} differ only in spaces at their ends: trim them")
+    return classes, codes

@@ -1,0 +1,137 @@
+"""A classifier's outer folds: probabilities for rows that a fit never saw, and their figures."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+from ..arrays import Floats, Ints
+from ..formula.gaps import filled
+from ..parallel import Cluster
+from ..robust.splits import Split
+from .baselines import class_shares, logistic_probabilities
+from .budget import Monitor
+from .choice import CLOSE
+from .classes import chain_probabilities, design_chain
+from .held_out import PLAIN, is_gain
+from .job import Job
+from .outer import run_folds
+from .progress import Progress
+from .rivals import RECOMMENDED, SHORT
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+LOGISTIC, SHARES = "logistic", "shares"
+
+
+@dataclass(frozen=True)
+class HeldOutClasses:
+    """The held-out rows' numbers in the user's table, and each model's `probabilities` for them.
+
+    Those are (rows, classes). `measured` has each row's place among the `classes`.
+    """
+
+    rows: Ints
+    classes: tuple[str, ...]
+    measured: Ints
+    weights: Floats
+    probabilities: dict[str, Floats]
+    evidence: Ints  # rows of different numbers have independent errors
+    n_folds: int
+
+    @cached_property
+    def metrics(self) -> "pd.DataFrame":
+        """Log loss, AUC (the mean over the classes) and accuracy, a row a model."""
+        import pandas as pd
+
+        return pd.DataFrame(map(self._figures, self.probabilities), [*self.probabilities])
+
+    def confusion(self, name: str = RECOMMENDED) -> "pd.DataFrame":
+        """The rows of each measured class, by the class that this model found likeliest."""
+        import pandas as pd
+
+        predicted, codes = self.probabilities[name].argmax(axis=1), np.arange(len(self.classes))
+        rows, columns = (pd.Index(self.classes, name=side) for side in ("measured", "predicted"))
+        return pd.DataFrame(confusion_matrix(self.measured, predicted, labels=codes), rows, columns)
+
+    @property
+    def verdict(self) -> str:
+        """One sentence on how the recommended model compares with the others."""
+        if not self.beats_the_shares:
+            return (
+                "Nothing here predicts the class: on unseen rows the recommended model is no "
+                "better than each class's share of the rows."
+            )
+        if not self.is_ahead:
+            return "On unseen rows the recommended model is no better than logistic regression."
+        ratio = self._log_loss(RECOMMENDED) / self._log_loss(LOGISTIC)
+        return (
+            f"On unseen rows the recommended model has {ratio:.0%} of the log loss of logistic "
+            "regression."
+        )
+
+    @property
+    def is_ahead(self) -> bool:
+        """Of logistic regression, by more than 2% in log loss."""
+        tie = (1 + CLOSE) * self._log_loss(RECOMMENDED)
+        return self.beats_the_shares and self._log_loss(LOGISTIC) > tie
+
+    @property
+    def beats_the_shares(self) -> bool:
+        """Whether the gain on always giving each class's share is more than chance."""
+        gains = self.weights * (self._losses(SHARES) - self._losses(RECOMMENDED))
+        is_plain = self._log_loss(RECOMMENDED) < PLAIN * self._log_loss(SHARES)
+        return is_plain or is_gain(gains, self.evidence)
+
+    def _losses(self, name: str) -> Floats:
+        own = self.probabilities[name][np.arange(len(self.measured)), self.measured]
+        return -np.log(own.clip(np.finfo(float).eps))
+
+    def _log_loss(self, name: str) -> float:
+        return float(np.average(self._losses(name), weights=self.weights))
+
+    def _figures(self, name: str) -> dict[str, float]:
+        found, seen = self.probabilities[name], np.unique(self.measured)
+        areas = [
+            roc_auc_score(self.measured == k, found[:, k], sample_weight=self.weights)
+            for k in (seen if len(seen) > 1 else ())
+        ]
+        return {
+            "log_loss": self._log_loss(name),
+            "auc": 0.5 if name == SHARES else float(np.mean(areas or np.nan)),
+            "accuracy": np.average(found.argmax(axis=1) == self.measured, weights=self.weights),
+        }
+
+
+def hold_out_classes(
+    job: Job, splits: list[Split], cluster: Cluster | None, progress: Progress
+) -> HeldOutClasses | None:
+    """None if it is stopped."""
+    folds = run_folds(_fold, job, splits, cluster, progress)
+    if progress.stopped:
+        return None
+    rows, table = np.concatenate([check for _, check in splits]), job.table
+    return HeldOutClasses(
+        job.row_numbers[rows],
+        table.columns.classes,
+        table.y[rows].astype(int),
+        table.weights[rows],
+        {name: np.vstack([fold[name] for fold in folds]) for name in folds[0]},
+        job.validation.evidence[rows],
+        len(splits),
+    )
+
+
+def _fold(job: Job, task: tuple[Ints, Ints, Monitor | None]) -> dict[str, Floats]:
+    train, check, monitor = task
+    inner, X, classes = job.on(train).encoded(), job.table.X[check], job.table.columns.classes
+    fronts = [found.front for found in design_chain(inner, monitor)]
+    return {
+        RECOMMENDED: chain_probabilities([f.recommended.network for f in fronts], X, classes),
+        SHORT: chain_probabilities([f.best_short.network for f in fronts], X, classes),
+        LOGISTIC: logistic_probabilities(inner, filled(X, inner.fills)),
+        SHARES: np.tile(class_shares(inner.table), (len(X), 1)),
+    }
