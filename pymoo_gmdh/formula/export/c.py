@@ -1,23 +1,49 @@
-"""A C99 file with `predict`, `out_of_range` and any `predict_interval`, each for one row."""
+"""A C99 file with `predict`, `out_of_range` and any intervals or classes, each for one row."""
 
+from collections.abc import Iterable, Sequence
+
+from ..columns import BLANK
 from ..expression import Expression
-from ..formula import OUTPUT
+from ..formula import OUTPUT, variable
 from ..intervals import SLACK
-from ..model import WIDTH, Model
+from ..model import Model
 from ..region import DISTANCE, WIDENING
-from .names import label, read_columns
+from .classes import probabilities, result_of
+from .names import label, outputs
 from .notation import Notation
+from .working import LOWER, SCORE, UPPER, Working, workings
 
-TEMPLATE = """\
+HEAD = """\
 // A GMDH model, exported by pymoo-gmdh. Link with -lm.
 // -ffp-contract=off keeps the library's rounding; -ffast-math would remove the checks for NaN.
 
 #include <math.h>
-{helpers}
-// Predicts {target}.
+"""
+
+CLIP = """
+static double clip(double x, double low, double high)
+{
+    return x < low ? low : x > high ? high : x;
+}
+"""
+
+CODES = """
+// Give a category as its level's code, as NAN if it is blank, or as -1 for any other level.
+{codes}
+
+// A code's place in a table, which has the value for any other level first.
+static int place_of(double code, int n_levels, int place_of_blank)
+{{
+    if (isnan(code)) return place_of_blank;
+    return code >= 0 && code < n_levels && code == floor(code) ? (int)code + 1 : 0;
+}}
+"""
+
+MODEL = """
+// Predicts {result}.
 // x is one row of the table's {n_columns} input column(s), of which only those below are read.
-// The result is NAN if one of them is not finite.
-double predict(const double x[{n_columns}])
+// {refusal}
+double predict{suffix}({row})
 {{
 {checks}
 
@@ -27,12 +53,15 @@ double predict(const double x[{n_columns}])
 {optional}{region}
 // 1 if one of those inputs is NAN or outside its fitted range, or if the row is unlike the
 // measured ones; otherwise 0.
-int out_of_range(const double x[{n_columns}])
+int out_of_range{suffix}({row})
 {{
 {ranges}
     return {is_far};
 }}
 {interval}"""
+
+REFUSES_GAPS = "The result is NAN if one of its numbers is not finite."
+FILLS_GAPS = "Set a missing one to NAN, and it is filled in. The result is NAN if one is infinite."
 
 OPTIONAL = """
 // The functions below also read these columns. Set one to NAN if its value is not known.
@@ -41,44 +70,82 @@ OPTIONAL = """
 
 REGION = """
 // The distance from the measured rows, which are within 1, and the intervals' widening.
-struct place {{ double {distance}, {widening}; }};
+struct place{suffix} {{ double {distance}, {widening}; }};
 
-static struct place locate(const double x[{n_columns}])
+static struct place{suffix} locate{suffix}({row})
 {{
 {body}
-    return (struct place){{{distance}, {widening}}};
+    return (struct place{suffix}){{{distance}, {widening}}};
 }}
 """
 
 INTERVAL = """
 // The errors on held-out rows, in units of the width.
-static const double scores[{count}] = {{
+static const double scores{suffix}[{count}] = {{
 {scores}
 }};
 
 // Limits that should hold the share `level` of new measurements. Both are NAN if the prediction
 // is, or if the level is not between 0 and {most}.
-void predict_interval(const double x[{n_columns}], double level, double *lower, double *upper)
+void predict_interval{suffix}({row}, double level, double *{lower}, double *{upper})
 {{
-    const double {output} = predict(x), rank = fmax(ceil(({count} + 1) * level - {slack}), 1);
-    *lower = *upper = NAN;
+    const double {output} = predict{suffix}(x);
+    const double rank = fmax(ceil(({count} + 1) * level - {slack}), 1);
+    *{lower} = *{upper} = NAN;
     if (isnan({output}) || !(level > 0 && rank <= {count})) return;
 
 {body}
-    const double half = scores[(int)rank - 1] * {width};
-    *lower = {lower};
-    *upper = {output} + half;
+{limits}
+}}
+"""
+
+SET = """
+// Each model's result, in the order above.
+void predict({row}, double y[{count}])
+{{
+{predictions}
+}}
+
+// 1 if any model flags the row; otherwise 0.
+int out_of_range({row})
+{{
+    return {flags};
+}}
+"""
+
+SET_INTERVAL = """
+// Each model's limits.
+void predict_interval({row}, double level, double lower[{count}], double upper[{count}])
+{{
+{calls}
+}}
+"""
+
+CLASSES = """
+// The probability of each class, or NAN if a model gives that.
+{codes}
+void predict_proba({row}, double p[{count}])
+{{
+{log_odds}
+    const int is_known = !isnan({total});
+{probabilities}
+}}
+
+// The number of the likeliest class, or -1 if the probabilities are NAN.
+int predict_class({row})
+{{
+    double p[{count}];
+    int best = 0;
+    predict_proba(x, p);
+    for (int k = 1; k < {count}; k++)
+        if (p[k] > p[best]) best = k;
+    return isnan(p[best]) ? -1 : best;
 }}
 """
 
 LINE = "    const double {};"
 NO_INPUT = "    (void)x;"
-CLIP = """
-static double clip(double x, double low, double high)
-{
-    return x < low ? low : x > high ? high : x;
-}
-"""
+CHOICES = {"if_known": "(isnan({0}) ? {2} : {1})", "if_negative": "({} < 0 ? {} : {})"}
 
 
 class CNotation(Notation):
@@ -86,65 +153,141 @@ class CNotation(Notation):
         return self.call("pow", [self.spell(base), self.number(exponent)])
 
     def call(self, function: str, arguments: list[str]) -> str:
-        if function == "if_known":
-            return "(isnan({0}) ? {2} : {1})".format(*arguments)
+        if function in CHOICES:
+            return CHOICES[function].format(*arguments)
         return super().call({"max": "fmax", "min": "fmin"}.get(function, function), arguments)
 
 
-def render(model: Model) -> str:
-    notation = CNotation({x: f"x[{j}]" for x, j in read_columns(model).items()})
-    body, n_columns = notation.assignments(model.computed.steps, LINE), len(model.columns.inputs)
-    region, interval = _region(model, notation), _interval(model, notation)
-    optional = [
-        f"//   x[{j}]: {label(model, model.columns.inputs[j])}" for j in model.optional_inputs
+def render(*models: Model) -> str:
+    """In a set, each model's functions end in _1, _2 and so on."""
+    parts = workings(models)
+    suffixes = [""] if len(models) == 1 else [f"_{k + 1}" for k in range(len(models))]
+    sections = [_Section(*pair) for pair in zip(parts, suffixes, strict=True)]
+    text = "".join(section.text() for section in sections)
+    helpers = CLIP * any(section.clips for section in sections) + _codes(parts[0])
+    return HEAD + helpers + text + _together(models, suffixes) + _classes(models, suffixes)
+
+
+class _Section:
+    """One model's functions."""
+
+    def __init__(self, part: Working, suffix: str) -> None:
+        self.part, self.model, self.suffix = part, part.model, suffix
+        names = {variable(j): f"x[{j}]" for j in self.model.read_inputs}
+        for j, levels in part.levels.items():
+            blank = levels.index(BLANK) + 1 if BLANK in levels else 0
+            names[variable(j)] = f"place_of(x[{j}], {len(levels)}, {blank})"
+        tables = {
+            table: f"(const double[]){{{', '.join(repr(float(value)) for value in values)}}}"
+            for table, values in part.tables.items()
+        }
+        self.notation = CNotation(names, tables)
+        self.words = {"suffix": suffix, "row": _row(self.model), "output": OUTPUT}
+        every = part.prediction | part.region | part.width
+        self.clips = "clip(" in self.notation.assignments(every, "{}")
+
+    def text(self) -> str:
+        part, model = self.part, self.model
+        optional = _lines(f"//   x[{j}]: {self._label(j)}" for j in model.optional_inputs)
+        ranges = [f"!(x[{j}] >= {a!r} && x[{j}] <= {b!r})" for j, (a, b) in part.ranges.items()]
+        ranges += [f"{self.notation.spell(table)} > 0" for table in part.flagged.values()]
+        return MODEL.format(
+            **self.words,
+            result=result_of(model),
+            n_columns=len(model.columns.inputs),
+            refusal=REFUSES_GAPS if model.fills is None else FILLS_GAPS,
+            checks=_lines(map(self._check, [*model.used_inputs, *part.sources])) or NO_INPUT,
+            body=self.notation.assignments(part.prediction, LINE),
+            optional=OPTIONAL.format(optional) if optional else "",
+            region=self._region(),
+            ranges=_lines(f"    if ({test}) return 1;" for test in ranges) or NO_INPUT,
+            is_far=f"locate{self.suffix}(x).{DISTANCE} > 1" if part.region else "0",
+            interval=self._interval(),
+        )
+
+    def _check(self, j: int) -> str:
+        if j in self.part.levels:
+            return f"    // x[{j}] is the code of {self._label(j)}"
+        test = "!isfinite" if self.model.fills is None else "isinf"
+        return f"    if ({test}(x[{j}])) return NAN;  // {self._label(j)}"
+
+    def _label(self, j: int) -> str:
+        return label(self.model, self.model.columns.inputs[j])
+
+    def _region(self) -> str:
+        if not self.part.region:
+            return ""
+        body = self.notation.assignments(self.part.region, LINE)
+        return REGION.format(**self.words, body=body, distance=DISTANCE, widening=WIDENING)
+
+    def _interval(self) -> str:
+        if self.model.calibration is None:
+            return ""
+        part, scores = self.part, self.model.calibration.scores.tolist()
+        given = {SCORE: f"scores{self.suffix}[(int)rank - 1]"}
+        given |= {WIDENING: f"locate{self.suffix}(x).{WIDENING}"} if part.region else {}
+        return INTERVAL.format(
+            **self.words,
+            count=len(scores),
+            scores=self.notation.listing(scores),
+            most=f"{len(scores) / (len(scores) + 1):.3f}",
+            slack=SLACK,
+            body=self.notation.assignments({**given, **part.width}, LINE),
+            limits=self.notation.assignments(part.limits, "    *{};"),
+            lower=LOWER,
+            upper=UPPER,
+        )
+
+
+def _codes(part: Working) -> str:
+    lines = [
+        line
+        for j, levels in part.levels.items()
+        for line in (f"// x[{j}] is {part.model.columns.inputs[j]!r}:", _numbered(levels))
     ]
-    checks = "\n".join(
-        f"    if (!isfinite(x[{j}])) return NAN;  // {label(model, model.columns.inputs[j])}"
-        for j in model.used_inputs
-    )
-    ranges = "\n".join(
-        f"    if (!(x[{j}] >= {low!r} && x[{j}] <= {high!r})) return 1;"
-        for j, (low, high) in zip(model.used_inputs, model.ranges.T.tolist(), strict=True)
-    )
-    return TEMPLATE.format(
-        helpers=CLIP if "clip(" in body + region + interval else "",
-        target=label(model, model.columns.target),
-        n_columns=n_columns,
-        checks=checks or NO_INPUT,
-        ranges=ranges or NO_INPUT,
-        body=body,
-        output=OUTPUT,
-        optional=OPTIONAL.format("\n".join(optional)) if optional else "",
-        region=region,
-        is_far=f"locate(x).{DISTANCE} > 1" if region else "0",
-        interval=interval,
-    )
+    return CODES.format(codes=_lines(lines)) if lines else ""
 
 
-def _region(model: Model, notation: Notation) -> str:
-    if not model.region_steps:
+def _together(models: Sequence[Model], suffixes: list[str]) -> str:
+    if len(models) == 1:
         return ""
-    return REGION.format(
-        n_columns=len(model.columns.inputs),
-        body=notation.assignments(model.region_steps, LINE),
-        distance=DISTANCE,
-        widening=WIDENING,
+    words, numbered = {"row": _row(models[0]), "count": len(models)}, list(enumerate(suffixes))
+    text = SET.format(
+        **words,
+        predictions=_lines(f"    y[{k}] = predict{suffix}(x);" for k, suffix in numbered),
+        flags=" || ".join(f"out_of_range{suffix}(x)" for suffix in suffixes),
     )
+    calls = (f"    predict_interval{s}(x, level, lower + {k}, upper + {k});" for k, s in numbered)
+    has_intervals = all(model.calibration for model in models)
+    return text + SET_INTERVAL.format(**words, calls=_lines(calls)) * has_intervals
 
 
-def _interval(model: Model, notation: Notation) -> str:
-    if model.calibration is None:
+def _classes(models: Sequence[Model], suffixes: list[str]) -> str:
+    if not (chances := probabilities(models)):
         return ""
-    count, lower = len(model.calibration.scores), f"{OUTPUT} - half"
-    widening = {WIDENING: f"locate(x).{WIDENING}"} if model.region_steps else {}
-    return INTERVAL.format(
-        count=count,
-        scores=notation.listing(model.calibration.scores.tolist()),
-        most=f"{count / (count + 1):.3f}",
-        n_columns=len(model.columns.inputs),
-        slack=SLACK,
-        body=notation.assignments({**widening, **model.width_steps}, LINE),
-        output=OUTPUT,
-        width=WIDTH,
-        lower=f"{OUTPUT} >= 0 ? fmax({lower}, 0) : {lower}" if model.never_negative else lower,
+    notation, names = CNotation(), outputs(models)
+    calls = {name: f"predict{suffix}(x)" for name, suffix in zip(names, suffixes, strict=True)}
+    return CLASSES.format(
+        row=_row(models[0]),
+        count=len(chances),
+        codes=_numbered(chances),
+        log_odds=notation.assignments(calls, LINE),
+        total=" + ".join(names),
+        probabilities=_lines(
+            f"    p[{k}] = is_known ? {notation.spell(chance)} : NAN;"
+            for k, chance in enumerate(chances.values())
+        ),
     )
+
+
+def _row(model: Model) -> str:
+    return f"const double x[{len(model.columns.inputs)}]"
+
+
+def _numbered(names: Iterable[str]) -> str:
+    """Quoted, each on a line of its own: no character in one can end the comment or extend it."""
+    return _lines(f"//   {code}: {name!r}" for code, name in enumerate(names))
+
+
+def _lines(lines: Iterable[str]) -> str:
+    return "\n".join(lines)

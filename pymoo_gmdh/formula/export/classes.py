@@ -5,28 +5,32 @@ from functools import reduce
 
 from ..expression import Expression, apply, negative
 from ..model import Model
+from .names import as_typed, label, outputs
 
 MOST_LOG_ODDS = 700.0  # `exp` overflows a little beyond this
 
 
-def class_names(models: Sequence[Model]) -> list[str]:
-    """Each formula's class, and then what remains. There are none for numeric targets."""
-    if not (last := models[-1].columns.classes):
-        return []
-    return [*(model.columns.classes[0] for model in models), " or ".join(last[1:])]
+def probabilities(models: Sequence[Model], guarded: bool = True) -> dict[str, Expression]:
+    """Of each class, from the models' `outputs`, sorted as a classifier's `classes_` are.
 
-
-def probabilities(log_odds: Sequence[str], guarded: bool = True) -> list[Expression]:
-    """Of those classes, from these variables. Each formula shares out what the earlier left."""
+    Each formula shares out what the earlier ones left. Numeric targets have no classes.
+    """
 
     def divided(share: Expression, x: Expression) -> Expression:
         x = apply("min", x, MOST_LOG_ODDS) if guarded else x
         return apply("/", share, apply("+", 1.0, apply("exp", x)))
 
+    if not (last := models[-1].columns.classes):
+        return {}
+    log_odds: list[Expression] = [*outputs(models)]
+    chains = {
+        m.columns.classes[0]: [*log_odds[:k], negative(log_odds[k])] for k, m in enumerate(models)
+    }
+    chains[" or ".join(last[1:])] = log_odds
+    are_numbers = not any(isinstance(as_typed(name), str) for name in chains)
     whole: Expression = 1.0
-    chains: list[list[Expression]] = [[*log_odds[:k], negative(x)] for k, x in enumerate(log_odds)]
-    chains.append([*log_odds])
-    return [reduce(divided, chain, whole) for chain in chains]
+    names = sorted(chains, key=float) if are_numbers else sorted(chains)
+    return {name: reduce(divided, chains[name], whole) for name in names}
 
 
 def meaning(model: Model, quoted: Callable[[str], str] = repr) -> str:
@@ -34,3 +38,8 @@ def meaning(model: Model, quoted: Callable[[str], str] = repr) -> str:
     first, *others = map(quoted, model.columns.classes)
     outcome = quoted(model.columns.target)
     return f"the log-odds that {outcome} is {first} rather than {' or '.join(others)}"
+
+
+def result_of(model: Model) -> str:
+    """What it predicts, on one line that can stand in a comment."""
+    return meaning(model) if model.columns.classes else label(model, model.columns.target)

@@ -1,23 +1,22 @@
 """A LaTeX document that needs no packages, and whose body can be pasted into another."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
 from ..expression import Apply, Expression
+from ..formula import OUTPUT, variable
 from ..model import Model
-from .names import column_names, identifiers, label
+from .classes import meaning
+from .names import identifiers, label, output_names, outputs
 from .notation import ATOM, PlainNotation
+from .printing import Printed, gap_rules, named_inputs, printed, printed_probabilities
 
 # Each step is inline mathematics in its own paragraph, so TeX breaks long lines by itself.
 TEMPLATE = r"""\documentclass{article}
 \begin{document}
 \begingroup
 \raggedright \leftskip=2em \parindent=-2em \parskip=0.5ex
-
-%s
-
-\bigskip
 
 %s
 
@@ -82,41 +81,74 @@ class LineNotation(LatexNotation):
         return super().spell(expression, least_precedence)
 
     def assignment(self, name: str, expression: Expression) -> str:
-        text = super().assignment(name, expression)
+        return self.displayed(super().assignment(name, expression))
+
+    def displayed(self, text: str) -> str:
         return r"\displaystyle " + text.replace("(", r"\left(").replace(")", r"\right)")
 
 
-def render(model: Model) -> str:
-    columns, notation = column_names(model), LatexNotation()
-    if model.is_short:
-        notation = LineNotation(_own_names(columns) if model.columns.named else {})
-    notes = [
-        f"${notation.variable(x)}$: {_name_and_unit(model, column)}  % {label(model, column)}"
-        for x, column in columns.items()
+def render(*models: Model) -> str:
+    results = dict(zip(outputs(models), models, strict=True))
+    inputs = {x: (model, name) for model in models for x, name in named_inputs(model).items()}
+    parts, names = printed(models), dict[str, str]()
+    if models[0].columns.named and all(model.is_short for model in models):
+        tables = [table.name for part in parts for table in part.tables]
+        wishes = {x: name for x, (_, name) in inputs.items()} | output_names(models)
+        names = _own_names(wishes, tables)
+    shared = LineNotation(names)
+    notes = [_note(shared.variable(x), *pair) for x, pair in inputs.items()]
+    notes += [_result(shared.variable(x), model) for x, model in results.items()]
+    blocks = [
+        list(_equations(part, names | {OUTPUT: shared.variable(x)}))
+        for part, x in zip(parts, results, strict=True)
     ]
-    equations = [f"${notation.assignment(*step)}$" for step in model.printed.steps.items()]
-    if model.domain is None:
+    if any(FUNCTIONS["clip"] in line for block in blocks for line in block):
         notes.append(CLIP)
-    else:
-        for x, ends in zip(columns, model.domain.T.tolist(), strict=False):
+    blocks[-1] += [
+        f"The probability of {_verbatim(name)} is ${shared.displayed(shared.spell(chance))}$."
+        for name, chance in printed_probabilities(models).items()
+    ]
+    return TEMPLATE % "\n\n\\bigskip\n\n".join("\n\n".join(block) for block in [notes, *blocks])
+
+
+def _equations(part: Printed, names: Mapping[str, str]) -> Iterator[str]:
+    """One model's steps, its domain, its tables and its rules for gaps."""
+    model, tables = part.model, part.notation.tables
+    notation = (LineNotation if model.is_short else LatexNotation)(names, tables)
+    yield from (f"${notation.assignment(*step)}$" for step in part.steps.items())
+    domain = [] if model.domain is None else model.domain.T.tolist()
+    for j, ends in zip(model.used_inputs, domain, strict=False):
+        if j not in model.columns.categories:
             low, high = (notation.number(end).strip("()") for end in ends)
-            equations.append(rf"for ${low} \le {notation.variable(x)} \le {high}$")
-    return TEMPLATE % ("\n\n".join(notes), "\n\n".join(equations))
+            yield rf"for ${low} \le {notation.variable(variable(j))} \le {high}$"
+    for table in part.tables:
+        cases = [(_verbatim(level) if level else "a blank", x) for level, x in table.values.items()]
+        cases.append(("any other", table.otherwise))
+        values = "; ".join(f"${notation.number(x)}$ for {level}" for level, x in cases)
+        yield f"where ${notation.entry(table.name, table.category)}$ is {values}"
+    yield from gap_rules(model, notation, "$")
 
 
-def _own_names(columns: Mapping[str, str]) -> dict[str, str]:
-    """The table's plain names, unless one could be taken for the variable of another column."""
+def _note(symbol: str, model: Model, column: str) -> str:
+    unit = model.units.get(column)
+    text = _verbatim(column) + (f" in {_verbatim(unit)}" if unit else "")
+    return f"${symbol}$: {text}  % {label(model, column)}"
+
+
+def _result(symbol: str, model: Model) -> str:
+    if model.columns.classes:
+        return f"${symbol}$: {meaning(model, _verbatim)}"
+    return _note(symbol, model, model.columns.target)
+
+
+def _own_names(columns: Mapping[str, str], tables: list[str]) -> dict[str, str]:
+    """The table's plain names, unless one could be taken for a table or another column."""
     plain = {
         x: name for x, name in identifiers(columns).items() if name.isascii() and name.isalnum()
     }
-    if set(plain.values()) & (set(columns) - set(plain)):
+    if set(plain.values()) & ({*columns, *tables} - set(plain)):
         return {}
     return {x: rf"\mathit{{{name}}}" for x, name in plain.items()}
-
-
-def _name_and_unit(model: Model, column: str) -> str:
-    unit = model.units.get(column)
-    return _verbatim(column) + (f" in {_verbatim(unit)}" if unit else "")
 
 
 def _verbatim(text: str) -> str:

@@ -16,19 +16,9 @@ FUNCTIONS = ("clip", "log", "exp", "min", "max")
 RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", *FUNCTIONS])
 
 
-def input_columns(model: Model) -> dict[str, int]:
-    """The variable of each used input, and its column's number."""
-    return {variable(j): j for j in model.used_inputs}
-
-
-def read_columns(model: Model) -> dict[str, int]:
-    """The same for the used inputs and the optional ones."""
-    return {variable(j): j for j in model.read_inputs}
-
-
 def column_names(model: Model) -> dict[str, str]:
     """The user's name for each used input's variable, then for the output."""
-    inputs = dict(zip(input_columns(model), model.input_names, strict=True))
+    inputs = dict(zip(map(variable, model.used_inputs), model.input_names, strict=True))
     return inputs | {OUTPUT: model.columns.target}
 
 

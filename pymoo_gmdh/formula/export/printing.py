@@ -9,7 +9,7 @@ from ..formula import OUTPUT, Steps, variable
 from ..model import Model
 from ..rounding import to_digits
 from ..tables import parts_of
-from .classes import class_names, probabilities
+from .classes import probabilities
 from .names import identifiers, output_names, outputs
 from .notation import PlainNotation
 
@@ -68,11 +68,35 @@ def named_inputs(model: Model) -> dict[str, str]:
     return {variable(j): model.columns.inputs[j] for j in [*model.used_inputs, *sources]}
 
 
-def printed_probabilities(models: Sequence[Model]) -> list[tuple[str, Expression]]:
-    """Each class with its probability, but for the second of two."""
-    names = class_names(models)
-    pairs = list(zip(names, probabilities(outputs(models), guarded=False), strict=False))
-    return pairs[:1] if len(models) == 1 else pairs
+def printed_probabilities(models: Sequence[Model]) -> dict[str, Expression]:
+    """Of each class, or for one formula of its own class alone."""
+    chances = probabilities(models, guarded=False)
+    return {
+        c: p for c, p in chances.items() if len(models) > 1 or c == models[0].columns.classes[0]
+    }
+
+
+def gap_rules(model: Model, notation: PlainNotation, mark: str = "") -> list[str]:
+    """A sentence for the inputs that are filled with their means, and one for each other.
+
+    The `mark` stands on both sides of any mathematics.
+    """
+
+    def spell(expression: Expression) -> str:
+        return f"{mark}{notation.spell(expression)}{mark}"
+
+    means, rules = [], []
+    for j, fill in (model.fills or {}).items():
+        name, usual = spell(variable(j)), spell(fill.usual)
+        if fill.sources:
+            plane, sources = (
+                spell(fill.plane),
+                " or ".join(spell(variable(k)) for k in fill.sources),
+            )
+            rules.append(f"If {name} is missing, take {plane}, or {usual} without {sources}.")
+        else:
+            means.append(f"{name} = {usual}")
+    return [f"For a missing value, take {', '.join(means)}."] * bool(means) + rules
 
 
 def _table_names(formulas: list[Steps], columns: list[str]) -> list[dict[Apply, str]]:

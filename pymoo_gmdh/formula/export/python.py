@@ -1,151 +1,265 @@
-"""A module with `predict`, `out_of_range` and any `predict_interval`, which needs only NumPy."""
+"""A module with `predict`, `out_of_range` and any intervals or classes, which needs only NumPy."""
 
-from ..formula import OUTPUT
+from collections.abc import Iterable
+from textwrap import indent
+
+from ..formula import OUTPUT, Steps, variable
 from ..intervals import SLACK
-from ..model import WIDTH, Model
+from ..model import Model
 from ..region import DISTANCE, WIDENING
-from .names import label, read_columns
+from .classes import probabilities, result_of
+from .names import outputs
 from .notation import Notation
+from .working import LOWER, SCORE, UPPER, Working, workings
 
 TEMPLATE = '''\
 """A GMDH model, exported by pymoo-gmdh."""
 
+from numbers import Real
+
 import numpy as np
 
-# Predicts {target} from these columns, counted from 0:
-INPUTS = {{
-{inputs}
-}}
-# The least and the greatest fitted value of each:
-RANGES = {{
-{ranges}
-}}
-# Columns that count for the flag or the intervals, unless they are absent or NaN:
-OPTIONAL = {{{optional}}}
 N_COLUMNS = {n_columns}
 MATCH_BY_NAME = {named}
+# Each category's levels, by its column's number. A table in a formula has the value for any other
+# level first, and then one for each of these.
+LEVELS = {levels}
+
+{models}
+
+MODELS = [{names}]
 
 
 def predict(X):
-    """One prediction a row of X: an array of all the table's columns, or a DataFrame."""
-    x = _read(X)
-{body}
-    return np.full(len(X), {output})
+    """One value a row of X, which is an array of all the table's columns or a DataFrame.
+
+    With several models, each has a column.
+    """
+    return _stacked([np.full(len(X), model.predict(_read(X, model))) for model in MODELS])
 
 
 def out_of_range(X):
-    """For each row of X, whether it is outside the fitted ranges, or unlike the measured rows."""
-    outside = {is_far}
-    for j, values in _read(X).items():
-        outside |= (values < RANGES[j][0]) | (values > RANGES[j][1])
-    return outside
-{interval}{region}
+    """For each row of X, whether it is outside the fitted ranges, or unlike the measured rows.
 
-def _read(X, optional=None):
-    """The values of each input, and of these optional ones, by its column's number."""
-    wanted = {{**INPUTS, **(optional or {{}})}}
+    A gap and an unseen level are outside them.
+    """
+    outside = np.zeros(len(X), bool)
+    for model in MODELS:
+        x = _read(X, model, model.optional)
+        outside |= model.locate(x)[0] > 1
+        for j, (low, high) in model.ranges.items():
+            outside |= ~((x[j] >= low) & (x[j] <= high))
+        for j, flags in model.flagged.items():
+            outside |= flags[x[j]] > 0
+    return outside
+{functions}
+
+def _stacked(results):
+    return results[0] if len(results) == 1 else np.stack(results, axis=-1)
+
+
+def _read(X, model, optional=None):
+    """The values of a model's inputs, and of these optional ones, by column number."""
+    wanted = {{**model.inputs, **model.sources, **(optional or {{}})}}
     labels = list(getattr(X, "columns", ()))
-    if MATCH_BY_NAME and any(isinstance(label, str) for label in labels):
+    if MATCH_BY_NAME and labels != list(range(len(labels))):
         names = [str(label) for label in labels]
-        for name in INPUTS.values():
+        for name in model.inputs.values():
             if names.count(name) != 1:
                 raise ValueError(f"X needs one column {{name!r}}, but has {{names.count(name)}}")
         found = {{j: X[labels[names.index(name)]] for j, name in wanted.items() if name in names}}
-        x = {{j: np.asarray(found.get(j, np.full(len(X), np.nan)), float) for j in wanted}}
     else:
-        X = np.asarray(X, float)
+        X = np.asarray(X, object if LEVELS or isinstance(X, (list, tuple)) else None)
         if X.ndim != 2 or X.shape[1] != N_COLUMNS:
             raise ValueError(f"X must have the shape (rows, {{N_COLUMNS}}), not {{X.shape}}")
-        x = {{j: X[:, j] for j in wanted}}
-    for j, name in INPUTS.items():
-        if not np.isfinite(x[j]).all():
-            row = np.argmin(np.isfinite(x[j]))
+        found = {{j: X[:, j] for j in wanted}}
+    x = {{}}
+    for j, name in wanted.items():
+        column = found.get(j, np.full(len(X), np.nan))
+        x[j] = _places(column, LEVELS[j]) if j in LEVELS else _numbers(column)
+        may_be_missing = model.fills_gaps or j not in model.inputs
+        faults = np.isinf(x[j]) if may_be_missing else ~np.isfinite(x[j])
+        if faults.any():
+            row = np.argmax(faults)
             raise ValueError(f"column {{name!r}} has {{x[j][row]}} in row {{row}}")
     return x
+
+
+def _numbers(column):
+    if hasattr(column, "isna"):
+        column = np.where(column.isna(), np.nan, np.asarray(column))
+    return np.asarray(column, float)
+
+
+def _places(column, levels):
+    places = {{level: place for place, level in enumerate(levels, start=1)}}
+    return np.array([places.get(_level(cell), 0) for cell in np.asarray(column, object)], int)
+
+
+def _level(cell):
+    """A cell as the name of a level: without spaces at its ends, "3" for 3.0, "" for a blank."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, Real) and float(cell).is_integer() and not isinstance(cell, bool):
+        return str(int(cell))
+    return "" if cell is None or str(cell) in ("nan", "<NA>", "NaT") else str(cell)
 '''
 
-REGION = '''
+MODEL = '''
+class {name}:
+    # Predicts {result} from these columns, counted from 0:
+    inputs = {inputs}
+    # The least and the greatest fitted value of each number, and 1 for each level that is flagged:
+    ranges = {ranges}
+    flagged = {flagged}
+    fills_gaps = {fills_gaps}
+    # Columns that help to fill a gap, and others that count for the flag or the intervals. They may
+    # be absent or NaN.
+    sources = {sources}
+    optional = {optional}
 
-def _locate(x):
-    """The distance from the measured rows, which are within 1, and the intervals' widening."""
+    @staticmethod
+    def predict(x):
+{prediction}
+        return {output}
+
+    @staticmethod
+    def locate(x):
+        """The distance from the measured rows, which are within 1, and the intervals' widening."""
+{region}
+        return {distance}, {widening}
+'''
+
+LIMITS = """
+    @staticmethod
+    def limits(x, {output}, {widening}, {score}):
 {body}
-    return {distance}, {widening}
-'''
+        return {lower}, {upper}
 
-INTERVAL = '''
-
-# The errors on held-out rows, in units of the width:
-SCORES = [
+    # The errors on held-out rows, in units of the width:
+    scores = [
 {scores}
-]
-NEVER_NEGATIVE = {never_negative}
+    ]
+"""
 
+INTERVAL = f'''
 
 def predict_interval(X, level=0.9):
     """Lower and upper limits that should hold the share `level` of new measurements."""
-    rank = max(np.ceil((len(SCORES) + 1) * level - {slack}), 1)
-    if not (level > 0 and rank <= len(SCORES)):
-        raise ValueError(f"level must lie between 0 and {{len(SCORES) / (len(SCORES) + 1):.3f}}")
-    x, {output} = _read(X, OPTIONAL), predict(X)
-{body}
-    half = SCORES[int(rank) - 1] * {width}
-    floor = np.where(NEVER_NEGATIVE & ({output} >= 0), 0.0, -np.inf)
-    return np.maximum({output} - half, floor), {output} + half
+    limits = []
+    for model in MODELS:
+        count, x = len(model.scores), _read(X, model, model.optional)
+        rank = max(np.ceil((count + 1) * level - {SLACK}), 1)
+        if not (level > 0 and rank <= count):
+            raise ValueError(f"level must lie between 0 and {{count / (count + 1):.3f}}")
+        y = np.full(len(X), model.predict(x))
+        limits.append(model.limits(x, y, model.locate(x)[1], model.scores[int(rank) - 1]))
+    lower, upper = _stacked(limits)
+    return lower, upper
 '''
 
-LINE = "    {}"
+CLASSES = '''
+
+CLASSES = {names}
+
+
+def predict_proba(X):
+    """The probability of each of the CLASSES, (rows, classes)."""
+    [{outputs}] = predict(X).reshape(len(X), len(MODELS)).T
+    return np.column_stack([
+{probabilities}
+    ])
+
+
+def predict_class(X):
+    """The name of each row's likeliest class."""
+    return np.array(CLASSES, object)[predict_proba(X).argmax(axis=1)]
+'''
+
+LINE = "        {}"
+NO_REGION: Steps = {DISTANCE: 0.0, WIDENING: 1.0}
+CHOICES = {
+    "if_known": "np.where(np.isnan({0}), {2}, {1})",
+    "if_negative": "np.where({} < 0, {}, {})",
+}
 
 
 class NumPyNotation(Notation):
     def call(self, function: str, arguments: list[str]) -> str:
-        if function == "if_known":
-            return "np.where(np.isnan({0}), {2}, {1})".format(*arguments)
+        if function in CHOICES:
+            return CHOICES[function].format(*arguments)
         return super().call(
             "np." + {"max": "maximum", "min": "minimum"}.get(function, function), arguments
         )
 
 
-def render(model: Model) -> str:
-    notation = NumPyNotation({x: f"x[{j}]" for x, j in read_columns(model).items()})
-    region, is_far = "", "np.zeros(len(X), bool)"
-    if model.region_steps:
-        body = notation.assignments(model.region_steps, LINE)
-        region = REGION.format(body=body, distance=DISTANCE, widening=WIDENING)
-        is_far = "_locate(_read(X, OPTIONAL))[0] > 1"
+def render(*models: Model) -> str:
+    parts, columns = workings(models), models[0].columns
+    names = [f"Model{output[1:]}" for output in outputs(models)]
+    has_intervals = all(model.calibration for model in models)
     return TEMPLATE.format(
-        target=label(model, model.columns.target),
-        inputs="\n".join(_entry(model, j) for j in model.used_inputs),
-        ranges="\n".join(
-            f"    {j}: {tuple(ends)},"
-            for j, ends in zip(model.used_inputs, model.ranges.T.tolist(), strict=True)
-        ),
-        optional="".join(f"\n{_entry(model, j)}" for j in model.optional_inputs)
-        + "\n" * bool(model.optional_inputs),
-        n_columns=len(model.columns.inputs),
-        named=model.columns.named,
-        body=notation.assignments(model.computed.steps, LINE),
-        output=OUTPUT,
-        is_far=is_far,
-        interval=_interval(model, notation),
-        region=region,
+        n_columns=len(columns.inputs),
+        named=columns.named,
+        levels=_dict((f"{j}: {list(own)}," for j, own in parts[0].levels.items()), margin=""),
+        models="\n".join(map(_model, parts, names)),
+        names=", ".join(names),
+        functions=INTERVAL * has_intervals + _classes(models),
     )
 
 
-def _interval(model: Model, notation: Notation) -> str:
+def _model(part: Working, name: str) -> str:
+    model = part.model
+    notation = NumPyNotation(
+        {variable(j): f"x[{j}]" for j in model.read_inputs},
+        {table: f"np.array({list(map(float, values))})" for table, values in part.tables.items()},
+    )
+    text = MODEL.format(
+        name=name,
+        result=result_of(model),
+        inputs=_columns(model, model.used_inputs),
+        ranges=_dict(f"{j}: {ends}," for j, ends in part.ranges.items()),
+        flagged=_dict(f"{j}: {notation.tables[table]}," for j, table in part.flagged.items()),
+        fills_gaps=model.fills is not None,
+        sources=_columns(model, part.sources),
+        optional=_columns(model, (j for j in model.optional_inputs if j not in part.sources)),
+        prediction=notation.assignments(part.prediction, LINE),
+        region=notation.assignments(part.region or NO_REGION, LINE),
+        output=OUTPUT,
+        distance=DISTANCE,
+        widening=WIDENING,
+    )
     if model.calibration is None:
-        return ""
-    widening = f"    {WIDENING} = _locate(x)[1]\n" if model.region_steps else ""
-    return INTERVAL.format(
-        scores=notation.listing(model.calibration.scores.tolist()),
-        never_negative=model.never_negative,
-        slack=SLACK,
-        body=widening + notation.assignments(model.width_steps, LINE),
+        return text
+    return text + LIMITS.format(
+        body=notation.assignments(part.width | part.limits, LINE),
+        scores=indent(notation.listing(model.calibration.scores.tolist()), "    "),
         output=OUTPUT,
-        width=WIDTH,
+        widening=WIDENING,
+        score=SCORE,
+        lower=LOWER,
+        upper=UPPER,
     )
 
 
-def _entry(model: Model, j: int) -> str:
-    name = model.columns.inputs[j]
-    unit = model.units.get(name)
-    return f"    {j}: {name!r}," + (f"  # in {unit!r}" if unit else "")
+def _classes(models: tuple[Model, ...]) -> str:
+    if not (chances := probabilities(models)):
+        return ""
+    return CLASSES.format(
+        names=list(chances),
+        outputs=", ".join(outputs(models)),
+        probabilities="\n".join(f"        {NumPyNotation().spell(p)}," for p in chances.values()),
+    )
+
+
+def _columns(model: Model, columns: Iterable[int]) -> str:
+    def entry(j: int) -> str:
+        name = model.columns.inputs[j]
+        unit = model.units.get(name)
+        return f"{j}: {name!r}," + (f"  # in {unit!r}" if unit else "")
+
+    return _dict(map(entry, columns))
+
+
+def _dict(entries: Iterable[str], margin: str = "    ") -> str:
+    lines = "".join(f"{margin}    {entry}\n" for entry in entries)
+    return f"{{\n{lines}{margin}}}" if lines else "{}"

@@ -12,7 +12,7 @@ from ..rounding import shortest
 from .classes import meaning
 from .names import as_typed, label
 from .notation import PlainNotation
-from .printing import Printed, Table, named_inputs, printed, printed_probabilities
+from .printing import Printed, Table, gap_rules, named_inputs, printed, printed_probabilities
 
 RANGE_ROOM = 1e-3  # a fitted range's ends are shown to this share of their size and of its width
 NETWORK_HEADER = [
@@ -30,7 +30,7 @@ def render(*models: Model, digits: int | None = None) -> str:
     parts = printed(models, digits)
     chances = [
         f"The probability of {name!r} is {parts[0].notation.spell(chance)}."
-        for name, chance in printed_probabilities(models)
+        for name, chance in printed_probabilities(models).items()
     ]
     if len(parts) == 1:
         return _block(parts[0], chances)
@@ -44,20 +44,6 @@ def right_side(model: Model) -> str:
 
 def notation_of(model: Model) -> PlainNotation:
     return printed([model])[0].notation
-
-
-def gap_rules(model: Model, notation: PlainNotation) -> list[str]:
-    """A sentence for the inputs that are filled with their means, and one for each other."""
-    means, rules = [], []
-    for j, fill in (model.fills or {}).items():
-        name, usual = notation.variable(variable(j)), notation.number(fill.usual)
-        if fill.sources:
-            sources = " or ".join(notation.variable(variable(k)) for k in fill.sources)
-            plane = notation.spell(fill.plane)
-            rules.append(f"If {name} is missing, take {plane}, or {usual} without {sources}.")
-        else:
-            means.append(f"{name} = {usual}")
-    return [f"For a missing value, take {', '.join(means)}."] * bool(means) + rules
 
 
 def _block(part: Printed, notes: list[str]) -> str:
