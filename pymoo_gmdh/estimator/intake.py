@@ -66,7 +66,7 @@ class Intake:
 
 def checked_table(X: Data, y: Data, sample_weight: Data, columns: Columns) -> Dataset:
     table = Dataset.of(X, y, sample_weight, columns, gaps=True)
-    table.require_rows(LEAST_ROWS, "designing a network")
+    table.require_rows(LEAST_ROWS, "designing a formula for a number or a class")
     table.require_moderate_sizes()
     return table
 

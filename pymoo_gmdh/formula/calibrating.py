@@ -72,7 +72,7 @@ def _doubting(
         changed = values[is_known := ~np.isnan(values[:, place])]
         changed[:, place] = stand_in
         moved, new_widths = plain.assess(changed, WIDTH)
-        shifts = np.abs(moved - predicted[is_known]) / new_widths
+        shifts = np.abs(moved - predicted[is_known]) / np.minimum(widths[is_known], new_widths)
         added = np.quantile(shifts, DOUBT_LEVEL) if len(shifts) else 0.0
         return float(f"{added / (usual + LEAST_SCATTER * added + 1e-300):.2g}")
 

@@ -61,10 +61,10 @@ def learn_fills(data: Dataset) -> dict[int, Fill]:
     for j in columns.numeric:
         is_gap = np.isnan(data.X[:, j])
         known = data.X[~is_gap, j] if not is_gap.all() else np.zeros(1)
-        fills[j] = Fill(shortest(known.mean(), ROOM * known.std()))
+        fills[j] = Fill(shortest(known.mean(), room := ROOM * known.std()))
         if is_gap.any():
             options = [k for k in columns.numeric if k != j and k not in columns.signs]
-            ends = float(known.min()), float(known.max())
+            ends = shortest(known.min(), room), shortest(known.max(), room)
             fills[j] = _with_sources(replace(fills[j], ends=ends), sample, j, options)
     return fills
 

@@ -65,7 +65,7 @@ class _Ranking:
     def _lengthened(self, piece: Piece, column: Floats, error: float) -> tuple[Piece, float]:
         further = self.table.further
         factors: list[Factor] = list(piece)
-        for _ in range(MOST_FACTORS):
+        for _ in range(MOST_FACTORS if further.pieces else 0):
             errors = self._errors(further, column[None])[0]
             if not errors[k := errors.argmin()] * np.exp(PRICE) < error:
                 break

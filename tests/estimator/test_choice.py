@@ -19,7 +19,7 @@ def finalist(losses, noisy=None):
 
 
 def choose(*finalists, labels=range(100)):
-    return Judge(finalists, np.array(labels), 0.0).choose(np.arange(len(finalists)))
+    return Judge(finalists, np.array(labels), 0.0, 2).choose(np.arange(len(finalists)))
 
 
 @pytest.mark.parametrize(
