@@ -92,7 +92,7 @@ def encode(saved: Saved) -> bytes:
     file = _File(
         format=FORMAT,
         version=VERSION,
-        columns=saved.columns,
+        columns=saved.columns.stated(),
         calendar=saved.calendar,
         period=saved.period,
         horizon=saved.horizon,

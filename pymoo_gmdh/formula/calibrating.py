@@ -62,7 +62,7 @@ def _doubting(
     That is measured on the rows that have the input, beside the `unseen` errors or its own.
     """
     some, plain = rows.spacing(DOUBT_ROWS), _with(model, curves=curves, doubts={})
-    values = rows.X[some][:, list(model.read_inputs)]
+    values = rows.X[some][:, list(plain.read_inputs)]
     predicted, widths = plain.assess(values, WIDTH)
     errors = np.abs(rows.y[some] - predicted) if unseen is None else unseen[some]
     n_gaps = np.isnan(values[:, : len(model.used_inputs)]).sum(axis=1)
@@ -106,9 +106,8 @@ def _errors_and_widths(
     model: Model, curves: tuple[Curve, ...], rows: Dataset
 ) -> tuple[Floats, Floats]:
     """The absolute errors, and the half-widths for a score of 1 under these curves."""
-    predicted, widths = _with(model, curves=curves).assess(
-        rows.X[:, list(model.read_inputs)], WIDTH
-    )
+    model = _with(model, curves=curves)
+    predicted, widths = model.assess(rows.X[:, list(model.read_inputs)], WIDTH)
     return np.abs(rows.y - predicted), widths
 
 

@@ -55,6 +55,12 @@ class Columns:
         """The `trends` by column number."""
         return {self.inputs.index(name): sign for name, sign in self.trends.items()}
 
+    def stated(self) -> Any:
+        """As a file holds them: the names, and each further field that says something."""
+        plain = vars(Columns(()))
+        extras = list(plain)[3:]
+        return {k: v for k, v in vars(self).items() if k not in extras or v != plain[k]}
+
     def read(self, X: Data, wanted: Sequence[int] | None = None, gaps: bool = False) -> Floats:
         """The wanted columns of X (all by default): by name if both sides have names.
 

@@ -70,6 +70,7 @@ class Formula:
         self, inputs: Floats, names: Iterable[str], parameters: Floats | None = None
     ) -> Floats:
         """The values (names, rows) of these steps, with the parameters as written or with these."""
+        assert len(inputs) >= len(self.inputs)  # the kernels check no index
         tape = self.tape
         slots = np.array([tape.slots[name] for name in names], np.int64)
         outputs = np.empty((len(slots), inputs.shape[1]))

@@ -37,7 +37,7 @@ class SavedCurve(Struct, forbid_unknown_fields=True):
         return Curve(self.column, self.shape, knots, sizes, self.otherwise)
 
 
-class Intervals(Struct, forbid_unknown_fields=True):
+class Intervals(Struct, forbid_unknown_fields=True, omit_defaults=True):
     curves: list[SavedCurve]
     scores: Numbers
     doubts: dict[Index, tuple[_Share, _Share]] = {}

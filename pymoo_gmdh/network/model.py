@@ -166,7 +166,7 @@ def refined(network: GMDHNetwork, data: Dataset) -> GMDHNetwork:
     data.require_rows(TERMS["quadratic"], "refinement")
     data.require_moderate_sizes(target_only=True)
     data = data.rows(np.flatnonzero(data.weights))
-    layout, fills = network.layout, learn_fills(data)
+    layout, fills = network.layout, {} if network.fills is None else learn_fills(data)
     data = replace(data, X=filled(data.X, fills), weights=data.weights / data.weights.mean())
     with one_blas_thread:
         if layout is None:

@@ -45,7 +45,7 @@ class _Neurons(Struct, forbid_unknown_fields=True):
     bounded: bool
 
 
-class _File(Header, forbid_unknown_fields=True):
+class _File(Header, forbid_unknown_fields=True, omit_defaults=True):
     columns: Columns
     units: dict[str, str]
     inputs: list[_Input]
@@ -115,7 +115,7 @@ def encode(model: Model, layout: Layout | None) -> bytes:
     file = _File(
         format=FORMAT,
         version=VERSION,
-        columns=model.columns,
+        columns=model.columns.stated(),
         units=dict(model.units),
         inputs=[_Input(*entry) for entry in inputs],
         target_range=model.target_range,
