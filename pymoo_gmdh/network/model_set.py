@@ -85,7 +85,9 @@ class NetworkSet:
         return model_file.read(path, lambda json: cls(tuple(map(loads, model_file.parted(json)))))
 
     def __repr__(self) -> str:
-        return f"<NetworkSet of {', '.join(map(repr, self.networks))}>"
+        pairs = zip(self.names, self.networks, strict=True)
+        members = "; ".join(f"{name}: {network.structure}" for name, network in pairs)
+        return f"<NetworkSet {'of log-odds, ' * bool(self.classes)}{members}>"
 
     def _repr_html_(self) -> str:
         return html.render(*self.networks)

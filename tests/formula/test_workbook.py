@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 from openpyxl.formula.translate import Translator
 
+from pymoo_gmdh.formula.columns import level_of
 from pymoo_gmdh.formula.export import excel
 from tests.formula.cases import (
     CASES,
@@ -20,6 +21,14 @@ from tests.formula.cases import (
     rows_with_gaps,
     tool,
 )
+from tests.formula.sets import (
+    MEMBERS,
+    assert_close,
+    intervals,
+    model_set,
+    new_rows,
+    sorted_probabilities,
+)
 
 
 def open_sheet(data, cached=False):
@@ -27,16 +36,17 @@ def open_sheet(data, cached=False):
 
 
 def results(sheet):
-    """(prediction, status) for each row, and then any (lower, upper)."""
+    """(prediction, status) for each row, and then any other results."""
     headings = [cell.value for cell in sheet[excel.NAME + 1]]
-    first, last = headings.index("status"), headings.index("complete")
+    first = next(k for k, heading in enumerate(headings) if heading.endswith("status"))
+    last = headings.index("complete")
     cells = {"min_col": first, "max_col": last, "values_only": True}
     return list(sheet.iter_rows(min_row=excel.FIRST + 1, **cells))
 
 
-def type_rows(network, rows, level=None):
+def type_rows(network, rows, level=None, gaps=(None, "n/a")):
     """The workbook with `rows` typed under its example, and the formulas filled down."""
-    sheet = open_sheet(network.export("excel"))
+    sheet, members = open_sheet(network.export("excel")), getattr(network, "networks", [network])
     headings = [cell.value for cell in sheet[excel.NAME + 1]]
     for k, row in enumerate(rows, start=excel.FIRST + 2):
         for above in sheet[excel.FIRST + 1]:
@@ -44,16 +54,20 @@ def type_rows(network, rows, level=None):
             if above.data_type == "f":
                 formula = Translator(above.value, above.coordinate)
                 cell.value = formula.translate_formula(cell.coordinate)
-        for j in network.read_inputs:
-            gap = [None, "n/a"][k % 2]
-            value = gap if isinstance(row[j], float) and np.isnan(row[j]) else row[j]
-            sheet.cell(k, headings.index(network.columns.inputs[j]) + 1).value = value
+        for j in {j for member in members for j in member.read_inputs}:
+            cell = sheet.cell(k, headings.index(members[0].columns.inputs[j]) + 1)
+            is_gap = isinstance(row[j], float) and np.isnan(row[j])
+            cell.value = gaps[k % len(gaps)] if is_gap else row[j]
+            if j in members[0].columns.categories and isinstance(row[j], str):
+                cell.data_type = "s"
     if level:
-        sheet.cell(excel.HIGH + 1, headings.index("upper") + 1).value = level
+        (caption,) = (cell for cell in sheet[excel.HIGH + 1] if cell.value == "level")
+        caption.offset(column=1).value = level
     return sheet.parent
 
 
 BAD_ROWS = [[2, None, 2, 2], [2, "n/a", 2, 2], [2, "2", 2, 2], [2, "=NA()", 2, 2], [None] * 4]
+BAD_CELLS = [["clay", 1, x, 40, 20, 1] for x in ("n/a", "9", "=NA()")] + [[None] * 6]
 WORKBOOKS = [name for name in CASES if name != "all of 200"]
 
 
@@ -68,6 +82,14 @@ def recalculated(tmp_path_factory):
             books[f"{name}, gaps"] = type_rows(case(name), rows_with_gaps(case(name)).values, 0.8)
         books["bad level"] = type_rows(case("trusted logs"), [], level=90)
         books["bad"] = type_rows(case("quadratic"), BAD_ROWS)
+        for name in MEMBERS:
+            rows = new_rows(model_set(name)).values
+            level = model_set(name).networks[0].calibration and 0.8
+            books[f"set, {name}"] = type_rows(model_set(name), rows, level, gaps=[None])
+        books["bad cells"] = type_rows(model_set("line"), BAD_CELLS)
+        books["bad cells, classes"] = type_rows(model_set("two classes"), BAD_CELLS)
+        books["blank"] = type_rows(model_set("no fills"), [["clay", 1, None, 40, 20, 1]])
+        books["targets"] = type_rows(model_set("targets"), [])
     books["as exported"] = open_sheet(case("trusted logs").export("excel")).parent
     books["as exported"].active[f"A{excel.FIRST + excel.N_ROWS}"] = 2
     for name, book in books.items():
@@ -127,3 +149,80 @@ def test_workbook_of_200_inputs_is_within_excels_formula_length(monkeypatch):
     monkeypatch.setattr(excel, "N_ROWS", 1)
     row = open_sheet(case("all of 200").export("excel"))[excel.FIRST + 1]
     assert max(len(str(cell.value)) for cell in row) <= 8192
+
+
+def expected_status(networks, X):
+    """From the cells and the models' own steps, without the workbook's tables of flags."""
+    words = np.zeros((len(X), 3), bool)
+    for model in networks:
+        for j, name, (low, high) in zip(
+            model.used_inputs, model.input_names, model.ranges.T, strict=True
+        ):
+            cells = X[name].map(level_of)
+            words[:, 1] |= cells == ""
+            if j in model.columns.categories:
+                words[:, 0] |= ~cells.isin(["", *model.columns.levels[name]])
+            else:
+                words[:, 2] |= (X[name] < low) | (X[name] > high)
+        words[:, 2] |= model.distance(X) > 1
+    flags = np.array(["unseen level", "gap filled", "out of range"])
+    return [", ".join(flags[row]) or "in range" for row in words]
+
+
+@pytest.mark.parametrize("name", [name for name in MEMBERS if "classes" not in name])
+def test_each_target_has_its_prediction_status_and_interval(recalculated, name):
+    models, cells = model_set(name), np.array(recalculated[f"set, {name}"][1:], object)
+    X = new_rows(models)
+    cells = cells.reshape(len(X), len(models.networks), -1)
+    assert_close(cells[:, :, 0], models.predict(X))
+    for model, statuses in zip(models.networks, cells[:, :, 1].T, strict=True):
+        assert list(statuses) == expected_status([model], X)
+        assert list(statuses != "in range") == list(model.out_of_range(X))
+    if (limits := intervals(models, X, 0.8)) is not None:
+        assert_close(np.moveaxis(cells[:, :, 2:], -1, 0), limits)
+
+
+@pytest.mark.parametrize("name", ["two classes", "classes"])
+def test_a_classifiers_workbook_has_the_class_the_probabilities_and_the_log_odds(
+    recalculated, name
+):
+    models, cells = model_set(name), np.array(recalculated[f"set, {name}"][1:], object)
+    X = new_rows(models)
+    classes, chances = sorted_probabilities(models, X)
+    assert list(cells[:, 0]) == list(classes[chances.argmax(axis=1)])
+    assert list(cells[:, 1]) == expected_status(models.networks, X)
+    assert_close(cells[:, 2:], np.hstack([chances, models.predict(X)]))
+
+
+def test_only_a_blank_is_filled_and_an_empty_row_stays_empty(recalculated):
+    for name in "bad cells", "bad cells, classes":
+        _, *bad, empty = recalculated[name]
+        assert [set(row) for row in bad] == [{None, "needs numbers"}] * 3
+        assert set(empty) == {None}
+    assert recalculated["blank"][1] == (None, "needs numbers")
+
+
+@pytest.mark.parametrize(
+    ("name", "book"), [("targets", "targets"), ("two classes", "set, two classes")]
+)
+def test_a_sets_cached_example_is_what_it_calculates(recalculated, name, book, monkeypatch):
+    monkeypatch.setattr(excel, "N_ROWS", 1)
+    (example,) = results(open_sheet(model_set(name).export("excel"), cached=True))
+    for cached, calculated in zip(example, recalculated[book][0], strict=True):
+        assert cached == calculated or np.isclose(cached, calculated, rtol=1e-9, atol=0)
+
+
+def test_levels_are_text_beside_their_tables_and_in_a_list(monkeypatch):
+    monkeypatch.setattr(excel, "N_ROWS", 1)
+    (model,), sheet = (
+        model_set("awkward").networks,
+        open_sheet(model_set("awkward").export("excel")),
+    )
+    levels, (names, values, *_) = model.columns.levels["soil"], sheet.parent["Levels"].columns
+    assert [cell.value for cell in names[1:]] == ["soil", "(any other)", "(blank)", *levels[1:]]
+    assert {cell.data_type for cell in names[1:]} == {"s"}
+    at = [model.predict([[level, 1, N, 40, 20, 1] for level in ("?", *levels)]) for N in (9, 10)]
+    assert values[1].value == "k"
+    assert_close([cell.value for cell in values[2:]], at[1] - at[0])
+    soil, _ = sheet.data_validations.dataValidation
+    assert (soil.type, soil.formula1) == ("list", f"Levels!$A$5:$A${len(names)}")
