@@ -18,7 +18,7 @@ from ..network import GMDHNetwork
 from ..options import check_count
 from ..robust.monte_carlo import BLOCK_VALUES
 from ..robust.uncertainty import Noise, perturb
-from .quantities import Quantities, Values, matrix, wishes
+from .quantities import Quantities, Values, wishes
 from .space import Space, limits
 
 
@@ -38,10 +38,11 @@ class SurrogateProblem(Problem):
     - `minimize`, `maximize`: lists of quantities, or dicts that name them. A quantity is a fitted
       regressor, a `GMDHNetwork`, the path of a saved one, an input's name, or a function. A
       function takes a DataFrame of designs, with their inputs and predictions, and gives one number
-      a row.
+      a row. `(model, name)` is one of several targets, or the probability of a classifier's class.
     - `constraints`: each a function that must be at most 0, or `(quantity, low, high)` with None
       for an open end.
     - `fixed`, `bounds`: values, and `(low, high)`, by input name. Bounds default to fitted ranges.
+      A category is fixed at a level, and its bounds are a list of levels.
     - `max_distance`: how far from each model's measured rows a design may be. Four in five of those
       rows are within the "usual" distance, and all are within 1. None drops this constraint.
     - `noise`: how the inputs stray from a design's values, in any form that `Uncertainty` lists.
@@ -50,7 +51,8 @@ class SurrogateProblem(Problem):
     - `quantile`: with noise, judge by this quantile alone, on each quantity's bad side.
 
     `variables` names the columns of X, and `objective_names` those of F. F holds minus each
-    quantity that is maximised.
+    quantity that is maximised. If a category varies, each design is a dict, as pymoo's
+    mixed-variable algorithms and `GMDHEDA` take it.
     """
 
     def __init__(
@@ -59,7 +61,7 @@ class SurrogateProblem(Problem):
         minimize: Any = (),
         maximize: Any = (),
         constraints: Any = (),
-        fixed: Mapping[str, float] | None = None,
+        fixed: Mapping[str, Any] | None = None,
         bounds: Mapping[str, Any] | None = None,
         max_distance: float | Literal["usual"] | None = "usual",
         noise: Any = None,
@@ -84,18 +86,23 @@ class SurrogateProblem(Problem):
         self._space = Space.of(self._quantities, fixed or {}, bounds or {}, must_be_measured)
         self._set_noise(noise, quantile, n_draws)
 
-        self.variables = tuple(self._space.variables)
+        self.variables = self._space.variables
         self.objective_names = [name for name, _ in self._goals]
         self.objective_names += [f"variance of {name}" for name in self._steadied]
-        low, high = np.transpose(list(self._space.variables.values()))
         super().__init__(
-            n_var=len(low),
             n_obj=len(self.objective_names),
             n_ieq_constr=len(self._limits) + len(self._near),
-            xl=low,
-            xu=high,
-            vtype=float,
+            **self._space.declaration(),
         )
+
+    def bounds(self) -> tuple[Floats, Floats]:
+        """The variables' lower and upper bounds, which an algorithm for real numbers asks for."""
+        if choices := self._space.choices:
+            raise InputError(
+                f"{choices[0]!r} is a category: fix it at one level, or use GMDHEDA or pymoo's "
+                "MixedVariableGA"
+            )
+        return super().bounds()
 
     def table(self, X: Data, level: float = 0.9) -> pd.DataFrame:
         """A row for each design in X, such as a result's: its inputs and its quantities.
@@ -109,29 +116,30 @@ class SurrogateProblem(Problem):
                 "the search found no feasible design: run it for longer, loosen the constraints, "
                 "or raise max_distance, such as to 1"
             )
-        inputs = self._space.inputs_at(Columns(self.variables, named=True).read(_as_rows(X)))
+        inputs = self._space.inputs_at(self._space.read(X))
         values = self._quantities.at(inputs)
-        columns: dict[str, Any] = dict(inputs)
+        columns = self._quantities.written(inputs)
         taken = set(values)
         for name, column in self._results(inputs, values, level):
             columns[name if column is values.get(name) else claim(name, taken)] = column
         return pd.DataFrame(columns)
 
-    def _evaluate(self, X: Floats, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        step = max(BLOCK_VALUES // (self._n_draws * len(self._space.bounds)), 1)
+    def _evaluate(self, X: Data, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
+        X = self._space.read(X)
+        step = max(BLOCK_VALUES // (self._n_draws * len(self._space.extents)), 1)
         blocks = (self._judged(X[start : start + step]) for start in range(0, len(X), step))
         out["F"], out["G"] = np.split(np.vstack(list(blocks)), [self.n_obj], axis=1)
 
     def _judged(self, X: Floats) -> Floats:
         """The objectives and then the constraints, (designs, both)."""
-        inputs = self._space.inputs_at(np.asarray(X, float))
+        inputs = self._space.inputs_at(X)
         drawn = self._drawn(inputs)
         return np.column_stack(
             [
                 *(self._cost(sign * drawn[name]) for name, sign in self._goals),
                 *(drawn[name].var(axis=0) for name in self._steadied),
                 *(self._cost(sign * (drawn[name] - end)) for name, sign, end in self._limits),
-                *(_distance(model, inputs) - most for model, most in self._near),
+                *(self._distance(model, inputs) - most for model, most in self._near),
             ]
         )
 
@@ -153,21 +161,25 @@ class SurrogateProblem(Problem):
 
     def _results(self, inputs: Values, values: Values, level: float) -> Iterator[tuple[str, Any]]:
         """The table's columns after the inputs."""
-        models, drawn = self._quantities.models, self._drawn(inputs)
-        read = {name: matrix(model, inputs, model.read_inputs) for name, model in models.items()}
+        quantities, drawn = self._quantities, self._drawn(inputs)
+        read = {m: quantities.matrix(m, inputs, m.read_inputs) for m in quantities.networks}
         signs = {name: sign for name, sign, *_ in [*self._limits, *self._goals]}
-        for name in [*models, *self._quantities.functions]:
+        for name in [*quantities.predictions, *quantities.functions]:
             yield name, values[name]
-            if name in models and models[name].calibration:
-                ends = models[name].limits_at(read[name], level)
+            prediction = quantities.predictions.get(name)
+            if prediction and (model := prediction.networks[0]).calibration:
+                ends = model.limits_at(read[model], level)
                 yield from zip((f"{name}_lower", f"{name}_upper"), ends, strict=True)
             if not self._noise.exact:
                 yield f"{name}_mean", drawn[name].mean(axis=0)
                 yield f"{name}_sd", drawn[name].std(axis=0)
             if self._quantile and name in signs:
                 yield f"{name}_quantile", signs[name] * self._cost(signs[name] * drawn[name])
-        yield "distance", np.max([_distance(model, inputs) for model in models.values()], axis=0)
-        yield "out_of_range", np.any([models[name].flags_at(read[name]) for name in models], axis=0)
+        yield "distance", np.max([self._distance(model, inputs) for model in read], axis=0)
+        yield "out_of_range", np.any([model.flags_at(read[model]) for model in read], axis=0)
+
+    def _distance(self, model: GMDHNetwork, inputs: Values) -> Floats:
+        return model.assess(self._quantities.matrix(model, inputs, model.read_inputs), DISTANCE)[1]
 
     def _distance_limits(self, max_distance: Any) -> list[tuple[GMDHNetwork, float]]:
         """Each model that has a region, and the greatest distance from it that is allowed."""
@@ -178,8 +190,8 @@ class SurrogateProblem(Problem):
             raise InputError(
                 f"max_distance is a positive number, 'usual' or None: {max_distance!r}"
             )
-        models = self._quantities.models
-        if blind := [name for name, model in models.items() if model.region is None]:
+        models = self._quantities.networks
+        if blind := [model.columns.target for model in models if model.region is None]:
             warnings.warn(
                 f"the model of {blind[0]!r} knows only its inputs' ranges, so a design may be "
                 "unlike any measured row: fit it with GMDHRegressor, or pass max_distance=None",
@@ -187,15 +199,15 @@ class SurrogateProblem(Problem):
             )
         return [
             (model, model.region.usual_distance if is_usual else max_distance)
-            for model in models.values()
+            for model in models
             if model.region
         ]
 
     def _set_noise(self, noise: Any, quantile: float | None, n_draws: int) -> None:
         check_count("n_draws", n_draws, 2)
-        models = self._quantities.models
-        stated = Noise.of(noise, Columns(self._quantities.inputs, next(iter(models))))
-        self._noise = stated.only(range(len(self._quantities.inputs)))
+        models, inputs = self._quantities.predictions, self._quantities.inputs
+        columns = Columns(inputs, next(iter(models)), levels=self._quantities.levels)
+        self._noise = Noise.of(noise, columns).only(range(len(inputs)))
         if quantile is not None and not (isinstance(quantile, Real) and 0 < quantile < 1):
             raise InputError(f"quantile must lie between 0 and 1, such as 0.95, not {quantile!r}")
         if quantile is not None and self._noise.exact:
@@ -214,12 +226,3 @@ def _constraint(item: Any) -> tuple[Any, Any]:
     if callable(item):
         return item, (None, 0.0)
     raise InputError(f"constraints must list functions, or (quantity, low, high), not {item!r}")
-
-
-def _distance(model: GMDHNetwork, inputs: Values) -> Floats:
-    return model.assess(matrix(model, inputs, model.read_inputs), DISTANCE)[1]
-
-
-def _as_rows(X: Data) -> Data:
-    """pymoo gives the best design for one objective as a vector."""
-    return X if hasattr(X, "columns") else np.atleast_2d(X)

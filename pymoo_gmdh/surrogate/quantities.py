@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,8 +9,10 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import InputError
-from ..formula.export.names import claim
+from ..formula.columns import codes_of, level_of, levels_in
+from ..formula.export.names import as_typed, claim
 from ..network import GMDHNetwork
+from .predictions import Prediction, opened
 
 Values: TypeAlias = dict[str, Floats]  # one value a design, under each name
 Function: TypeAlias = Callable[[pd.DataFrame], Any]
@@ -26,76 +27,110 @@ def wishes(given: Any) -> list[Wish]:
 
 
 class Quantities:
-    """The named `models` and `functions`, and the `inputs` of all those models.
+    """The named `predictions` and `functions`, the `networks` behind them, and all their `inputs`.
 
     `names` has the name of each wish, in order. A model that is wished for twice is held once.
+    A category's value is its place among its `levels`, which are those of all the networks.
     """
 
     def __init__(self, wished: Sequence[Wish]) -> None:
-        opened = {_key(item): model for _, item in wished if (model := _model(item))}
-        self.inputs = tuple(dict.fromkeys(x for m in opened.values() for x in m.columns.inputs))
-        self.models: dict[str, GMDHNetwork] = {}
-        self.functions: dict[str, Function] = {}
-        if not opened:
+        found = _predictions([item for _, item in wished])
+        if not found:
             raise InputError("give at least one fitted model, as an objective or in a constraint")
+        self.networks = list(dict.fromkeys(m for each in found.values() for m in each.networks))
+        self.inputs = tuple(dict.fromkeys(x for m in self.networks for x in m.columns.inputs))
+        self.levels = {name: own for name in self.inputs if (own := self._levels_of(name))}
+        self.predictions: dict[str, Prediction] = {}
+        self.functions: dict[str, Function] = {}
         named: dict[Any, str] = {}
         for name, item in wished:
             if _key(item) not in named:
-                named[_key(item)] = self._add(name, item, opened.get(_key(item)))
+                named[_key(item)] = self._add(name, item, found.get(_key(item)))
         self.names = [named[_key(item)] for _, item in wished]
 
     def at(self, inputs: Values) -> Values:
         """The inputs, then each prediction, then each function's result."""
+        results = {m: m.predict_used(self.matrix(m, inputs, m.used_inputs)) for m in self.networks}
         values = dict(inputs)
-        for name, model in self.models.items():
-            values[name] = model.predict_used(matrix(model, inputs, model.used_inputs))
-        return values | {name: _result(name, f, values) for name, f in self.functions.items()}
+        for name, prediction in self.predictions.items():
+            values[name] = prediction.value([results[m] for m in prediction.networks])
+        shown = self.written(values) if self.functions else {}
+        return values | {name: _result(name, f, shown) for name, f in self.functions.items()}
 
-    def _add(self, name: str | None, item: Any, model: GMDHNetwork | None) -> str:
-        if model is None and isinstance(item, str):
+    def written(self, values: Values) -> dict[str, Any]:
+        """With each category's levels in place of their codes."""
+        return values | {
+            name: pd.Series(as_typed(levels)).to_numpy()[values[name].astype(int)]
+            for name, levels in self.levels.items()
+            if name in values
+        }
+
+    def matrix(self, model: GMDHNetwork, inputs: Values, columns: Sequence[int]) -> Floats:
+        """These columns as the model reads them, (designs, columns), with NaN for no value."""
+        found = np.full((len(columns), len(next(iter(inputs.values())))), np.nan)
+        for k, name in enumerate(model.columns.inputs[j] for j in columns):
+            if name in self.levels:
+                codes = codes_of(self.levels[name], model.columns.levels[name])
+                found[k] = codes[inputs[name].astype(int)]
+            elif name in inputs:
+                found[k] = inputs[name]
+        return found.T
+
+    def _levels_of(self, name: str) -> tuple[str, ...]:
+        columns = [model.columns for model in self.networks if name in model.columns.inputs]
+        if len({name in own.levels for own in columns}) > 1:
+            raise InputError(f"{name!r} is a category in one model and a number in another")
+        return levels_in([level for own in columns for level in own.levels.get(name, ())])
+
+    def _add(self, name: str | None, item: Any, prediction: Prediction | None) -> str:
+        if prediction is None and isinstance(item, str):
             if item not in self.inputs:
                 raise InputError(
                     f"{item!r} is neither a model file nor an input: {', '.join(self.inputs)}"
                 )
+            if item in self.levels:
+                raise InputError(
+                    f"{item!r} is a category, not a quantity: list its levels in bounds, or give "
+                    "a function that prices them"
+                )
             return item
-        if model is None and not callable(item):
+        if prediction is None and not callable(item):
             raise InputError(f"expected a model, its file, an input's name or a function: {item!r}")
-        own = model.columns.target if model else getattr(item, "__name__", "<lambda>")
+        own = prediction.name if prediction else getattr(item, "__name__", "<lambda>")
         name = name or own.replace("<lambda>", "function")
         if name in self.inputs:
             raise InputError(f"{name!r} is an input's name: give the result another, in a dict")
-        name = claim(name, {*self.inputs, *self.models, *self.functions})
-        if model:
-            self.models[name] = model
+        name = claim(name, {*self.inputs, *self.predictions, *self.functions})
+        if prediction:
+            self.predictions[name] = prediction
         else:
             self.functions[name] = item
         return name
 
 
-def matrix(model: GMDHNetwork, inputs: Values, columns: Sequence[int]) -> Floats:
-    """These columns of a model's table, (designs, columns), with NaN for any that has no value."""
-    unknown = np.full(len(next(iter(inputs.values()))), np.nan)
-    found = [inputs.get(model.columns.inputs[j], unknown) for j in columns]
-    return np.reshape(found, (len(columns), len(unknown))).T
+def _predictions(items: list[Any]) -> dict[Any, Prediction]:
+    """Of the items that name models, by their keys. Each file is opened once."""
+    pairs = {_key(item): _pair(item) for item in items}
+    sources = {key: source for (key, _), (source, _) in pairs.items()}
+    sets = {key: opened(source) for key, source in sources.items()}
+    return {
+        key: Prediction.of(models, picked)
+        for key, (_, picked) in pairs.items()
+        if (models := sets[key[0]])
+    }
 
 
-def _key(item: Any) -> Any:
-    return fspath(item) if isinstance(item, str | PathLike) else id(item)
+def _pair(item: Any) -> tuple[Any, Any]:
+    """An item's source, and any target or class that it picks."""
+    return (item[0], item[1]) if isinstance(item, list | tuple) and len(item) == 2 else (item, None)
 
 
-def _model(item: Any) -> GMDHNetwork | None:
-    """A model, a fitted estimator's active one, or the one in a file or a folder of results."""
-    if isinstance(item, PathLike) or (isinstance(item, str) and item.lower().endswith(".json")):
-        path = Path(item)
-        return GMDHNetwork.load(path / "model.json" if path.is_dir() else path)
-    if isinstance(item, GMDHNetwork):
-        return item
-    if hasattr(item, "fit") and not hasattr(item, "network_"):
-        raise InputError(f"{type(item).__name__} holds no GMDH model: give a fitted GMDHRegressor")
-    return getattr(item, "network_", None)
+def _key(item: Any) -> tuple[Any, str]:
+    source, picked = _pair(item)
+    return fspath(source) if isinstance(source, str | PathLike) else id(source), level_of(picked)
 
 
-def _result(name: str, function: Function, given: Values) -> Floats:
+def _result(name: str, function: Function, given: Mapping[str, Any]) -> Floats:
     designs = pd.DataFrame(given)
     values = np.asarray(function(designs), float)
     if values.shape != (len(designs),) or not np.isfinite(values).all():

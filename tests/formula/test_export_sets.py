@@ -101,9 +101,10 @@ def test_what_the_model_refuses_is_refused(name, value, tmp_path):
 def coded(source, X):
     """The rows as C takes them, by the codes that its comments list."""
     X = X.copy()
-    for name, lines in re.findall(r"^// x\[\d+\] is '(\w+)':\n((?://   \d+: .*\n)+)", source, re.M):
-        codes = {eval(level): int(code) for code, level in re.findall(r"(\d+): (.*)", lines)}
-        X[name] = [codes.get(level, -1) if level else np.nan for level in map(level_of, X[name])]
+    for name, lines in re.findall(r"^// x\[\d+\] is '(\w+)'\.\n.*\n((?:    .*\n)+)", source, re.M):
+        codes = {eval(level): float(code) for code, level in re.findall(r"(\S+),  // (.*)", lines)}
+        assert name == "soil" or codes == {"1": 1, "2": 2, "10": 10}
+        X[name] = [codes.get(level, 0.5) if level else np.nan for level in map(level_of, X[name])]
     return np.ascontiguousarray(X, float)
 
 

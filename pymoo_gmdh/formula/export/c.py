@@ -1,6 +1,6 @@
 """A C99 file with `predict`, `out_of_range` and any intervals or classes, each for one row."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ..columns import BLANK
 from ..expression import Expression
@@ -9,7 +9,7 @@ from ..intervals import SLACK
 from ..model import Model
 from ..region import DISTANCE, WIDENING
 from .classes import probabilities, result_of
-from .names import label, outputs
+from .names import as_typed, label, outputs
 from .notation import Notation
 from .working import LOWER, SCORE, UPPER, Working, workings
 
@@ -28,15 +28,23 @@ static double clip(double x, double low, double high)
 """
 
 CODES = """
-// Give a category as its level's code, as NAN if it is blank, or as -1 for any other level.
+// Give a category as its level's code, or as NAN if it is blank. Any other number stands for a
+// level that was not seen in fitting.
 {codes}
-
 // A code's place in a table, which has the value for any other level first.
-static int place_of(double code, int n_levels, int place_of_blank)
+static int place_of(double code, const double codes[], int count)
 {{
-    if (isnan(code)) return place_of_blank;
-    return code >= 0 && code < n_levels && code == floor(code) ? (int)code + 1 : 0;
+    for (int k = 0; k < count; k++)
+        if (code == codes[k] || (isnan(code) && isnan(codes[k]))) return k + 1;
+    return 0;
 }}
+"""
+
+CATEGORY = """
+// x[{j}] is {name!r}.
+static const double codes_{j}[] = {{
+{entries}
+}};
 """
 
 MODEL = """
@@ -175,8 +183,7 @@ class _Section:
         self.part, self.model, self.suffix = part, part.model, suffix
         names = {variable(j): f"x[{j}]" for j in self.model.read_inputs}
         for j, levels in part.levels.items():
-            blank = levels.index(BLANK) + 1 if BLANK in levels else 0
-            names[variable(j)] = f"place_of(x[{j}], {len(levels)}, {blank})"
+            names[variable(j)] = f"place_of(x[{j}], codes_{j}, {len(levels)})"
         tables = {
             table: f"(const double[]){{{', '.join(repr(float(value)) for value in values)}}}"
             for table, values in part.tables.items()
@@ -240,12 +247,19 @@ class _Section:
 
 
 def _codes(part: Working) -> str:
-    lines = [
-        line
+    names = part.model.columns.inputs
+    categories = "".join(
+        CATEGORY.format(j=j, name=names[j], entries=_lines(_entries(levels)))
         for j, levels in part.levels.items()
-        for line in (f"// x[{j}] is {part.model.columns.inputs[j]!r}:", _numbered(levels))
-    ]
-    return CODES.format(codes=_lines(lines)) if lines else ""
+    )
+    return CODES.format(codes=categories) if categories else ""
+
+
+def _entries(levels: Sequence[str]) -> Iterator[str]:
+    """A level that is a number is its own code. A quoted one can't end or extend its comment."""
+    for place, (level, typed) in enumerate(zip(levels, as_typed(levels), strict=True)):
+        code = "NAN" if level == BLANK else place if isinstance(typed, str) else float(typed)
+        yield f"    {code},  // {level!r}"
 
 
 def _together(models: Sequence[Model], suffixes: list[str]) -> str:
@@ -270,7 +284,7 @@ def _classes(models: Sequence[Model], suffixes: list[str]) -> str:
     return CLASSES.format(
         row=_row(models[0]),
         count=len(chances),
-        codes=_numbered(chances),
+        codes=_lines(f"//   {k}: {name!r}" for k, name in enumerate(chances)),
         log_odds=notation.assignments(calls, LINE),
         total=" + ".join(names),
         probabilities=_lines(
@@ -282,11 +296,6 @@ def _classes(models: Sequence[Model], suffixes: list[str]) -> str:
 
 def _row(model: Model) -> str:
     return f"const double x[{len(model.columns.inputs)}]"
-
-
-def _numbered(names: Iterable[str]) -> str:
-    """Quoted, each on a line of its own: no character in one can end the comment or extend it."""
-    return _lines(f"//   {code}: {name!r}" for code, name in enumerate(names))
 
 
 def _lines(lines: Iterable[str]) -> str:

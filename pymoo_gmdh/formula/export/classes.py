@@ -27,10 +27,9 @@ def probabilities(models: Sequence[Model], guarded: bool = True) -> dict[str, Ex
         m.columns.classes[0]: [*log_odds[:k], negative(log_odds[k])] for k, m in enumerate(models)
     }
     chains[" or ".join(last[1:])] = log_odds
-    are_numbers = not any(isinstance(as_typed(name), str) for name in chains)
     whole: Expression = 1.0
-    names = sorted(chains, key=float) if are_numbers else sorted(chains)
-    return {name: reduce(divided, chains[name], whole) for name in names}
+    ordered = sorted(zip(as_typed(chains), chains, strict=True))
+    return {name: reduce(divided, chains[name], whole) for _, name in ordered}
 
 
 def meaning(model: Model, quoted: Callable[[str], str] = repr) -> str:

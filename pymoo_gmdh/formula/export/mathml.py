@@ -9,6 +9,7 @@ from ..model import Model
 from .notation import ATOM, POWER, PRECEDENCE, PlainNotation
 from .printing import Table, printed
 
+TIGHT = 'lspace="0" rspace="0" stretchy="false"'
 SIGNS = {"+": "+", "-": "−", "*": "·"}
 
 
@@ -38,10 +39,14 @@ class _Typesetter:
             f"<mtext>{escape(level)}</mtext></mtd></mtr>"
             for level, x in [*cases, ("any other", table.otherwise)]
         )
-        return self._entry(table.name, table.category), _row(f"<mo>{{</mo><mtable>{rows}</mtable>")
+        return self._entry(table.name, table.category), _row(
+            f'<mo>{{</mo><mtable style="margin: 0.4em 0">{rows}</mtable>'
+        )
 
     def _entry(self, table: str, category: str) -> str:
-        return _row(self.set(table), _row("<mo>[</mo>", self.set(category), "<mo>]</mo>"))
+        return _row(
+            self.set(table), f"<mo {TIGHT}>[</mo>", self.set(category), f"<mo {TIGHT}>]</mo>"
+        )
 
     def _element(self, expression: Expression) -> tuple[str, int]:
         match expression:

@@ -4,11 +4,12 @@ import keyword
 import math
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import count
+from typing import Any
 
-from ..columns import level_of
+from ..columns import BLANK, level_of
 from ..formula import OUTPUT, variable
 from ..model import Model
 
@@ -36,12 +37,15 @@ def output_names(models: Sequence[Model]) -> dict[str, str]:
     return dict(zip(outputs(models), names, strict=True))
 
 
-def as_typed(level: str) -> str | int | float:
-    """A level as a table would hold it: the number, if that is read as this very level."""
+def as_typed(levels: Iterable[str]) -> list[Any]:
+    """A category's levels as a table would hold them: as numbers, if all but a blank are."""
+    levels = list(levels)
     with suppress(ValueError):
-        if math.isfinite(number := float(level)) and level_of(number) == level:
-            return int(number) if number.is_integer() else number
-    return level
+        numbers = {level: float(level) for level in levels if level != BLANK}
+        if all(math.isfinite(x) and level_of(x) == level for level, x in numbers.items()):
+            exact = {level: int(x) if x.is_integer() else x for level, x in numbers.items()}
+            return [exact.get(level, BLANK) for level in levels]
+    return levels
 
 
 def label(model: Model, column: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...arrays import Floats
-from ..columns import BLANK
 from ..formula import OUTPUT, variable
 from ..model import Model
 from ..rounding import shortest
@@ -71,9 +70,7 @@ def _legend(part: Printed) -> Iterator[str]:
 
 def _table(table: Table, notation: PlainNotation) -> str:
     """A dict, whose keys are numbers if all the levels are."""
-    keys = list(map(as_typed, table.values))
-    if any(isinstance(key, str) and key != BLANK for key in keys):
-        keys = list(table.values)
+    keys = as_typed(table.values)
     values = map(notation.number, table.values.values())
     entries = ", ".join(f"{_quoted(key)}: {value}" for key, value in zip(keys, values, strict=True))
     other = f"any other {notation.variable(table.category)}: {notation.number(table.otherwise)}"
