@@ -74,10 +74,12 @@ class NetworkSet:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the models as JSON. An existing file is replaced whole or not at all."""
+        write_atomically(path, self.to_json())
+
+    def to_json(self) -> bytes:
+        """The content of that file."""
         first, *others = contents = list(map(dumps, self.networks))
-        write_atomically(
-            path, model_file.indented(model_file.joined(contents) if others else first)
-        )
+        return model_file.indented(model_file.joined(contents) if others else first)
 
     @classmethod
     def load(cls, path: str | PathLike[str]) -> "NetworkSet":
