@@ -1,9 +1,10 @@
-"""Matplotlib pictures of fronts, networks and building blocks.
+"""Matplotlib pictures of fronts, networks, classes and building blocks.
 
 Each function draws on `ax`, or on a new pyplot figure, and returns the Axes.
 """
 
 from .blocks import plot_building_blocks, plot_linkage
+from .classes import plot_reliability, plot_roc
 from .convergence import plot_convergence
 from .diagram import plot_network
 from .errors import plot_error_distributions, plot_predictions, plot_residuals
@@ -24,8 +25,10 @@ __all__ = [
     "plot_network",
     "plot_objectives",
     "plot_predictions",
+    "plot_reliability",
     "plot_residuals",
     "plot_response",
+    "plot_roc",
     "plot_symbols",
     "plot_variances",
 ]

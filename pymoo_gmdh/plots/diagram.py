@@ -32,8 +32,16 @@ def plot_network(network: GMDHNetwork, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
+def _input_labels(network: GMDHNetwork) -> list[str]:
+    levels = network.columns.levels
+    return [
+        f"{name} ({len(levels[name])} levels)" if name in levels else style.with_unit(network, name)
+        for name in network.input_names
+    ]
+
+
 def _draw_formula(network: GMDHNetwork, ax: Axes) -> None:
-    names = [style.with_unit(network, name) for name in network.input_names]
+    names = _input_labels(network)
     middle = (len(names) - 1) / 2
     edges = [[(0, y), (0.3, middle)] for y in range(len(names))]
     ax.add_collection(LineCollection(edges, color=style.GREY, linewidth=1, zorder=1))
@@ -64,7 +72,7 @@ def _draw_neurons(network: GMDHNetwork, layout: Layout, ax: Axes) -> None:
     for number, node in enumerate(links, start=1):
         ax.annotate(f"n{number}", places[node], ha="center", va="center", fontsize=7.5)
     ax.annotate(
-        style.plain(style.with_unit(network, network.columns.target), width=16, lines=6),
+        style.plain(style.output_name(network), width=16, lines=6),
         places[max(links)],
         xytext=(30, 0),
         textcoords="offset points",
@@ -73,7 +81,7 @@ def _draw_neurons(network: GMDHNetwork, layout: Layout, ax: Axes) -> None:
         arrowprops={"arrowstyle": "<-", "shrinkB": 10, "relpos": (0, 0.5), "color": style.INK},
     )
 
-    style.name_rows(ax, [style.with_unit(network, network.input_names[j]) for j in layers[0]])
+    style.name_rows(ax, [_input_labels(network)[j] for j in layers[0]])
     heights = [y for layer in layers for y in layer.values()]
     ax.set(xlim=(0, len(layers) - 0.9), ylim=(max(heights) + 0.6, min(heights) - 0.6))
     ax.set_xticks(range(1, len(layers)))

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ..arrays import Data, Floats
-from ..formula.columns import target_name
+from ..formula.columns import Columns, codes_of, target_name
 from ..formula.dataset import Dataset
 from ..network import GMDHNetwork
 from ..options import check_count
@@ -71,7 +71,7 @@ def plot_error_distributions(
     seed: int | None = 0,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each named network's RMSE over `n_samples` noisy versions of the table X, y.
+    """Each named network's RMSE, or log loss for classes, over noisy versions of the table X, y.
 
     A box holds the middle half of the tables and its whiskers 90%; the rest are dots. These are
     test errors only if the rows had no part in fitting or choosing the networks.
@@ -79,7 +79,7 @@ def plot_error_distributions(
     check_count("the number of networks", len(networks), 1)
     check_count("n_samples", n_samples, 2)
     first = next(iter(networks.values()))
-    table = Dataset.of(X, y, columns=first.columns)
+    table = _table(X, y, first.columns)
     errors = _noisy_errors(list(networks.values()), table, noise, n_samples, seed)
 
     ax = style.axes(ax, style.size_for_rows(len(networks) + 1))
@@ -98,21 +98,43 @@ def plot_error_distributions(
     )
     style.name_rows(ax, list(networks))
     target = style.with_unit(first, first.columns.target)
-    ax.set(xlabel=style.plain(f"RMSE on {n_samples} noisy tables: {target}", 60), ylabel="Model")
+    error = "Log loss" if first.columns.classes else "RMSE"
+    ax.set(xlabel=style.plain(f"{error} on {n_samples} noisy tables: {target}", 60), ylabel="Model")
     return ax
+
+
+def _table(X: Data, y: Data, columns: Columns) -> Dataset:
+    """For classes: the rows that have one of them, with 1 for the first and 0 for the others."""
+    if not columns.classes:
+        return Dataset.of(X, y, columns=columns, gaps=True)
+    codes = codes_of(np.ravel(y).tolist(), columns.classes)
+    if (codes < 0).all():
+        raise ValueError(f"y has none of the classes {columns.classes}")
+    return Dataset.of(X, codes == 0, columns=columns, gaps=True).rows(np.flatnonzero(codes >= 0))
 
 
 def _noisy_errors(
     networks: list[GMDHNetwork], table: Dataset, stated: Any, n_samples: int, seed: int | None
 ) -> Floats:
-    """RMSEs (networks, tables). All networks see the same tables."""
+    """(networks, tables). All networks see the same tables."""
     noise, rng = Noise.of(stated, table.columns), np.random.default_rng(seed)
     if noise.exact:
         raise ValueError("state the table's noise, such as noise='5%'")
-    columns, squares = table.stacked(), []
+    columns, errors = table.stacked(), []
     step = max(BLOCK_VALUES // columns.size, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         for start in range(0, n_samples, step):
             tables = noise.draw(columns, min(step, n_samples - start), rng)
-            squares.append([np.mean(each.residuals(tables) ** 2, axis=1) for each in networks])
-    return np.sqrt(np.fmin(np.hstack(squares), WORST))
+            errors.append([_errors(network, tables) for network in networks])
+    return np.hstack(errors)
+
+
+def _errors(network: GMDHNetwork, tables: Floats) -> Floats:
+    """One for each of the tables (columns, tables, rows), whose last column is the target."""
+    X, y = tables[:-1].reshape(len(tables) - 1, -1).T, tables[-1]
+    used = X[:, list(network.used_inputs)]
+    values = network.predict_read(X) if np.isnan(used).any() else network.predict_used(used)
+    values = values.reshape(y.shape)
+    if network.columns.classes:
+        return np.mean(np.logaddexp(0, values) - y * values, axis=1)
+    return np.sqrt(np.fmin(np.mean((y - values) ** 2, axis=1), WORST))

@@ -38,15 +38,18 @@ LOG_ERRORS = 10  # the largest error over the least, past which the scale is log
 
 
 def plot_symbols(front: pd.DataFrame, *, name: str | None = None, ax: Axes | None = None) -> Axes:
-    """Error against printed size, for a regressor's `front_` on the target `name`.
+    """Error against printed size, for an estimator's `front_` on the target `name`.
 
-    The error is the one by which the models were chosen: the search's RMSE or, under the relative
-    loss, its relative error. It is not a test error.
+    The error is the one by which the models were chosen: the search's RMSE, its relative error
+    under that loss, or its log loss for classes. It is not a test error.
     """
     if not isinstance(front, pd.DataFrame) or "symbols" not in front:
         raise TypeError("error against symbols needs a regressor's front_")
-    is_relative = "relative_error" in front
-    errors = 100 * front["relative_error"] if is_relative else front["rmse"]
+    if "relative_error" in front:
+        error, errors = "relative error, %", 100 * front["relative_error"]
+    else:
+        error, column = ("log loss", "log_loss") if "log_loss" in front else ("RMSE", "rmse")
+        error, errors = f"{error}: {name}" if name else error, front[column]
     points = np.column_stack([front["symbols"], errors])
     is_network = front["neurons"].to_numpy() > 0
 
@@ -70,20 +73,19 @@ def plot_symbols(front: pd.DataFrame, *, name: str | None = None, ax: Axes | Non
         if errors.max() < style.LOG_RATIO**2 * errors.min():
             _plain_log_ticks(ax.yaxis)
     ax.margins(y=0.08)
-    error = "relative error, %" if is_relative else "RMSE" + (f": {name}" if name else "")
     ax.set(xlabel="Symbols", ylabel=style.plain(f"Search {error}"))
     style.legend(ax)
     return ax
 
 
 def plot_front(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:
-    """PE against TE, for the result of a GMDH problem or a regressor's `front_`.
+    """PE against TE, for the result of a GMDH problem or an estimator's `front_`.
 
     Both are errors that the search minimised, so neither is a test error.
     """
     table = _table(front)
     columns = ["te", "pe"] if "te" in table else MOMENTS[:2]
-    return _plane(table, columns, " (squared units)", ax)
+    return _plane(table, columns, " (log loss)" if "log_loss" in table else " (squared units)", ax)
 
 
 def plot_variances(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> Axes:

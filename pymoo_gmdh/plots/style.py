@@ -12,7 +12,7 @@ from ..network import GMDHNetwork
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
-INK, GREY, PALE = "#222222", "#999999", "#dddddd"
+SKY, INK, GREY, PALE = "#56b4e9", "#222222", "#999999", "#dddddd"
 
 SIZE = 7.5, 4.0  # inches
 ROW_HEIGHT = 0.36  # inches, for a name on two lines
@@ -27,6 +27,12 @@ def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
     import matplotlib.pyplot as plt
 
     return plt.subplots(figsize=size, layout="constrained")[1]
+
+
+def color(place: int) -> str:
+    """For one of several curves."""
+    colors = BLUE, ORANGE, GREEN, PINK, RED, SKY, INK, GREY
+    return colors[place % len(colors)]
 
 
 def size_for_rows(count: int) -> tuple[float, float]:
@@ -81,6 +87,12 @@ def name_rows(ax: Axes, names: Sequence[str]) -> None:
 def with_unit(network: GMDHNetwork, column: str) -> str:
     unit = network.units.get(column)
     return f"{column} ({unit})" if unit and f"({unit})" not in column else column
+
+
+def output_name(network: GMDHNetwork) -> str:
+    """What its formula gives."""
+    target, classes = network.columns.target, network.columns.classes
+    return f"Log-odds of {target} = {classes[0]}" if classes else with_unit(network, target)
 
 
 def plain(text: str, width: int = 42, lines: int = 2) -> str:
