@@ -28,9 +28,11 @@ def load(path, target):
         table = synthetic_clay()
         return table.drop(columns="Su"), table["Su"]
     table = read_table(path)
-    X, y, _, notes = training_data(table, target or table.names[-1])
-    print(*table.notes, *notes, sep="\n")
-    return X, y
+    data = training_data(table, target or table.names[-1], regression=True)
+    X = data.X.drop(columns=data.categories).dropna()
+    print(*table.notes, *data.notes, sep="\n")
+    print(f"The paper's method takes numbers only: {len(X)} whole rows of {', '.join(X)}.")
+    return X, data.y[X.index]
 
 
 def study(arrays, bounded, generations, seed):

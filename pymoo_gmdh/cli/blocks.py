@@ -3,7 +3,7 @@
 All their text is plain: each medium escapes it in its own way.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -34,7 +34,7 @@ class Equations:
     @property
     def lines(self) -> list[str]:
         """The model's exact assignments, without their comments."""
-        return [line for line in self.network.formula().splitlines() if not line.startswith("#")]
+        return assignments(self.network.formula())
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,18 @@ Block: TypeAlias = Prose | Grid | Equations | Listing
 class Section:
     title: str
     blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Chapter:
+    """The sections on one target or one class. The only chapter of a run has no title."""
+
+    title: str
+    sections: Mapping[str, Section]
+
+
+def assignments(formula: str) -> list[str]:
+    return [line for line in formula.splitlines() if line and not line.startswith("#")]
 
 
 def number(value: float) -> str:

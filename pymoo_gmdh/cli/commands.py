@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..errors import InputError
 from .console import Program
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ search_options = _together(
         default=True,
         help="Repeat the search on 5 outer folds, for an honest error and for intervals [on].",
     ),
-    click.option("--jobs", type=int, default=1, metavar="N", help="Threads; -1 for all cores [1]."),
+    click.option("--jobs", type=int, default=-1, metavar="N", help="Threads [one for each core]."),
 )
 level_option = click.option(
     "--level",
@@ -73,7 +74,10 @@ level_option = click.option(
 model_options = _together(
     click.argument("model", type=PATH),
     click.option(
-        "--pick", metavar="ROW", help="Another model of the front: short, its number, or A to D."
+        "--pick",
+        metavar="ROW,...",
+        help="Another model of the front: short, its number, or A to D. With several formulas, "
+        "one pick for all or one for each.",
     ),
     click.option("--out", type=PATH, metavar="FILE", help="A file, in place of standard output."),
     click.option("--overwrite", is_flag=True, help="Replace that file if it exists."),
@@ -95,14 +99,26 @@ def main() -> None:
 
 @main.command()
 @click.argument("table", type=PATH)
-@click.option("--target", required=True, metavar="NAME", help="The column to predict.")
+@click.option(
+    "--target",
+    required=True,
+    multiple=True,
+    metavar="NAME",
+    help="The column to predict: numbers, or classes if text or two values. May be repeated.",
+)
 @click.option(
     "--inputs",
     multiple=True,
     metavar="NAME,...",
-    help="The columns to predict from [all that look like measurements].",
+    help="The columns to predict from [all measurements and categories].",
 )
 @click.option("--exclude", multiple=True, metavar="NAME,...", help="Columns that are not inputs.")
+@click.option(
+    "--categorical",
+    multiple=True,
+    metavar="NAME,...",
+    help="Columns whose numbers are codes: categories, or the target's classes.",
+)
 @click.option("--group", metavar="NAME", help="Rows alike in this column are held out together.")
 @click.option("--time", metavar="NAME", help="Train on earlier rows, and predict later ones.")
 @click.option(
@@ -128,12 +144,31 @@ def main() -> None:
 @click.option(
     "--noisy-inputs", is_flag=True, help="Future inputs carry this noise on top of the table's."
 )
+@click.option(
+    "--increasing",
+    multiple=True,
+    metavar="[TARGET=]NAME,...",
+    help="Inputs with which the target never falls.",
+)
+@click.option(
+    "--decreasing",
+    multiple=True,
+    metavar="[TARGET=]NAME,...",
+    help="Inputs with which the target never rises.",
+)
+@click.option(
+    "--target-range",
+    multiple=True,
+    metavar="[TARGET=]LOW,HIGH",
+    help="Limits that no prediction passes. Either may be empty.",
+)
 @search_options
 @click.option(
     "--loss",
     type=click.Choice(LOSSES),
     default="auto",
-    help="Count errors in the target's units, or relative to each value [whichever fits better].",
+    help="Count errors in the target's units, or relative to each value [whichever fits better]. "
+    "Either takes a two-valued target as numbers.",
 )
 @click.option(
     "--max-symbols",
@@ -152,8 +187,9 @@ def fit(table: Path, **options: Any) -> None:
     TABLE is delimited text or a workbook. The results are model.json, front.json, front.csv,
     held-out.csv and report.html. Ctrl-C keeps the best front so far.
     """
-    from .fitting import Request, fit_table
+    from .fitting import fit_table
     from .folder import results_folder
+    from .request import Request
 
     with results_folder(options.pop("out"), table, options.pop("overwrite")) as folder:
         source = _read(table, options)
@@ -180,14 +216,18 @@ def predict(model: Path, table: Path, pick: str | None, level: float, **options:
     """Write TABLE as CSV, with a model's predictions.
 
     MODEL is a model file, or the folder that fit wrote. Columns are matched by name. Each row
-    gains its prediction, an interval and an out-of-range flag.
+    gains its prediction, an interval or each class's probability, and an out-of-range flag.
     """
     from .output import deliver, for_excel, goes_to_file
     from .prediction import predict_table
-    from .results import load_model
+    from .results import load_models
 
     out, overwrite = options.pop("out"), options.pop("overwrite")
-    text = predict_table(load_model(model, pick), _read(table, options), level)
+    models = load_models(model, pick)
+    source = click.get_current_context().get_parameter_source("level")
+    if models.classes and source is not click.core.ParameterSource.DEFAULT:
+        raise InputError("--level is for intervals, but this model gives probabilities: drop it.")
+    text = predict_table(models, _read(table, options), level)
     deliver(for_excel(text) if goes_to_file(out) else text, out, overwrite)
 
 
@@ -199,13 +239,11 @@ def export(model: Path, format: str, pick: str | None, out: Path | None, overwri
 
     MODEL is a model file, or the folder that fit wrote.
     """
-    from ..network.model import dumps
-    from ..network.model_file import indented
     from .output import deliver, unused_path
-    from .results import load_model
+    from .results import load_models
 
-    network = load_model(model, pick)
-    content = indented(dumps(network)).decode() if format == "json" else network.export(format)
+    models = load_models(model, pick)
+    content = models.to_json().decode() if format == "json" else models.export(format)
     if isinstance(content, str):
         content = f"{content.rstrip()}\n".encode()
     elif out is None:  # a workbook is no use on a terminal

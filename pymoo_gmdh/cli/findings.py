@@ -1,163 +1,159 @@
 """What a fit found, described once for the terminal and the report."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import Any
 
+from ..formula.export.classes import meaning
+from ..formula.export.printing import printed, printed_probabilities
 from ..network import GMDHNetwork
-from ..robust.uncertainty import Noise
-from .blocks import Block, Equations, Grid, Prose, Section, number
-from .tables.messages import counted, quoted
+from .blocks import Block, Chapter, Equations, Grid, Listing, Prose, Section, assignments, number
+from .fits import Fit, marked_rows, recommended_models
+from .shape import describe_shape
+from .tables.messages import counted, listed, quoted
+from .unseen import rmse_heading, unseen_error, unseen_figure
 from .validity import validity
 
-if TYPE_CHECKING:
-    from ..estimator import GMDHRegressor
 
-MODELS = {
-    "recommended": "The recommended model",
-    "short": "The best short formula",
-    "ridge": "Ridge regression",
-    "mean": "Always the mean",
-}
-FIGURES: dict[str, tuple[str, Callable[[float], str]]] = {  # {} stands for the target's unit
-    "r2": ("R²", lambda r2: f"{r2:.3f}" if r2 > -10 else f"{r2:.3g}"),
-    "rmse": ("RMSE{}", number),
-    "mae": ("MAE", number),
-    "mape": ("MAPE", lambda share: f"{100 * share:.3g}%" if share < 10 else "> 999%"),
-    "bias": ("Bias", number),
-    "rmse_with_outliers": ("RMSE with outliers", number),
-}
-OVERRULING = dict.fromkeys(("groups", "time"), " --independent-rows splits them at random instead.")
+def chapters_of(fit: Fit, run: Sequence[Fit] = ()) -> list[Chapter]:
+    """One for a front. Several classes get one on them all, and then one for each formula.
+
+    `run` holds the fits of all targets.
+    """
+    unseen = Section("Error on unseen rows", [*unseen_error(fit)])
+    if len(fit.members) == 1:
+        title = f"Target {quoted(str(fit.y.name))}" if len(run) > 1 else ""
+        return [Chapter(title, _sections(fit.estimator, unseen))]
+    together = Section("The recommended formulas", [*_chain(fit)])
+    chapters = [Chapter("All classes", {"recommended": together, "held_out": unseen})]
+    for member in fit.members:
+        first, *others = map(quoted, member.network_.columns.classes)
+        title = f"The formula for {first} against {listed(others, most=3)}"
+        chapters.append(Chapter(title, _sections(member, None)))
+    return chapters
 
 
-def describe(regressor: "GMDHRegressor", caveats: Sequence[str] = ()) -> dict[str, Section]:
-    """The sections that apply, in order. `caveats` say what the error on unseen rows lacks."""
-    recommended, short = marked_rows(regressor)
+def _sections(member: Any, unseen: Section | None) -> dict[str, Section]:
+    """Those that apply, in order. One of several classes has no error on `unseen` rows."""
+    recommended, short = marked_rows(member)
+    held_out = member.held_out_ if unseen else None
     sections = {
-        "recommended": Section("The recommended model", [*_recommended(regressor, recommended)]),
-        "short": Section(
-            "The best short formula", [*_short(regressor, short)] if short != recommended else []
+        "recommended": Section(
+            "The recommended model", [*_recommended(member, held_out, is_alone=bool(unseen))]
         ),
-        "held_out": Section("Error on unseen rows", [*_held_out(regressor, caveats)]),
-        "front": Section("The front of models", [*_front(regressor)]),
-        "noise": Section("What the stated noise cost and gained", [*_tradeoff(regressor)]),
+        "short": Section(
+            "The best short formula", [*_short(member, held_out)] if short != recommended else []
+        ),
+        "held_out": unseen,
+        "front": Section("The front of models", [*_front(member)]),
+        "noise": Section("What the stated noise cost and gained", [*_tradeoff(member)]),
     }
-    return {name: section for name, section in sections.items() if section.blocks}
+    return {name: section for name, section in sections.items() if section and section.blocks}
 
 
-def marked_rows(regressor: "GMDHRegressor") -> tuple[int, int]:
-    """The front's rows of the recommended model and of the short formula."""
-    return int(regressor.front_["recommended"].argmax()), int(regressor.front_["short"].argmax())
+def _chain(fit: Fit) -> Iterator[Block]:
+    models = recommended_models(fit)
+    yield Listing(assignments(models.formula()))
+    yield Prose(
+        "The first formula gives the log-odds of its class against all the others, and each later "
+        "one those of its class against the classes that remain. The probabilities are:"
+    )
+    yield _probabilities(models.networks)
+    yield from _uselessness(fit.estimator.held_out_, has_classes=True)
 
 
-def is_noisy(regressor: "GMDHRegressor") -> bool:
-    return not Noise.of(regressor.noise, regressor.network_.columns).exact
+def _probabilities(networks: Sequence[GMDHNetwork]) -> Listing:
+    spell = printed(networks)[0].notation.spell
+    pairs = printed_probabilities(networks).items()
+    return Listing([f"P({quoted(name)}) = {spell(chance)}" for name, chance in pairs])
 
 
-def _recommended(regressor: "GMDHRegressor", row: int) -> Iterator[Block]:
-    held_out = regressor.held_out_
-    yield from _model(regressor.networks_[row], row, held_out.rmse if held_out else None)
-    if held_out and not held_out.beats_the_mean:
-        yield Prose("Don't use this model: on unseen rows it is no better than the mean.", True)
-    yield Prose(regressor.reason_)
-    if regressor.loss_ == "relative":
-        cause = "which fits this table better" if regressor.loss == "auto" else "as asked"
+def _uselessness(held_out: Any, has_classes: bool) -> Iterator[Block]:
+    if held_out and not (held_out.beats_the_shares if has_classes else held_out.beats_the_mean):
+        plain = "the classes' shares" if has_classes else "the mean"
+        yield Prose(f"Don't use this model: on unseen rows it is no better than {plain}.", True)
+
+
+def _recommended(member: Any, held_out: Any, is_alone: bool) -> Iterator[Block]:
+    row, _ = marked_rows(member)
+    network = member.networks_[row]
+    if is_alone:
+        yield Equations(network)
+    if is_alone and network.columns.classes:
+        yield Prose(f"This gives {meaning(network, quoted)}. The probability is:")
+        yield _probabilities([network])
+    yield from _facts(network, row, unseen_figure(held_out, "recommended", network))
+    yield from _uselessness(held_out, bool(network.columns.classes))
+    if shape := describe_shape(network.columns):
+        yield Prose(shape)
+    yield from (Prose(sentence, is_caution=True) for sentence in member.contradictions_)
+    yield Prose(member.reason_)
+    if "relative_error" in member.front_:
+        cause = "which fits this table better" if member.loss == "auto" else "as asked"
         yield Prose(
             f"Errors were treated as relative, {cause}: 10% off a small value counts as much as "
             "10% off a large one. --loss squared counts them in the target's units."
         )
 
 
-def _short(regressor: "GMDHRegressor", row: int) -> Iterator[Block]:
-    held_out = regressor.held_out_
-    yield from _model(regressor.networks_[row], row, held_out.short_rmse if held_out else None)
+def _short(member: Any, held_out: Any) -> Iterator[Block]:
+    _, row = marked_rows(member)
+    network = member.networks_[row]
+    yield Equations(network)
+    yield from _facts(network, row, unseen_figure(held_out, "short", network))
     yield Prose("No other formula of one line is clearly better. --pick short selects it.")
 
 
-def _model(network: GMDHNetwork, row: int, rmse: float | None) -> Iterator[Block]:
-    yield Equations(network)
-    text = f"Model {row} is a {_kind(network)}, in {counted(network.n_symbols, 'symbol')}."
-    if rmse is not None:
-        error = f"{number(rmse)} {_unit(network)}".rstrip()
-        text += f" Its RMSE on unseen rows is {error}."
-    yield Prose(text)
+def _facts(network: GMDHNetwork, row: int, error: str) -> Iterator[Block]:
+    size = counted(network.n_symbols, "symbol")
+    yield Prose(f"Model {row} is a {_kind(network)}, in {size}. {error}".rstrip())
     yield from validity(network)
 
 
-def _held_out(regressor: "GMDHRegressor", caveats: Sequence[str]) -> Iterator[Block]:
-    yield Prose(regressor.validation_.description + OVERRULING.get(regressor.validation_.kind, ""))
-    yield from (Prose(caveat, is_caution=True) for caveat in caveats)
-    if (held_out := regressor.held_out_) is None:
-        yield Prose(
-            "No rows were held out in this run, so it has no test error. Every error here comes "
-            "from rows that the search used, and is optimistic.",
-            is_caution=True,
-        )
-        return
-    recommended, short = marked_rows(regressor)
-    metrics = held_out.metrics.drop(["short"] * (short == recommended))
-    unit = f" ({unit})" if (unit := _unit(regressor.network_)) else ""
-    shown = {name: FIGURES[name] for name in metrics if metrics[name].notna().any()}
-    headings = [heading.format(unit) for heading, _ in shown.values()]
-    rows = [
-        [MODELS.get(model, model), *(spell(figures[name]) for name, (_, spell) in shown.items())]
-        for model, figures in metrics.iterrows()
-    ]
-    yield Grid("held-out", [counted(len(held_out.rows), "unseen row"), *headings], rows, chosen=0)
-    yield Prose(held_out.verdict, is_caution=not held_out.is_ahead)
-    for name, constants in regressor.compared_.items():
-        if values := ", ".join(f"{c} = {value:.4g}" for c, value in constants.items()):
-            yield Prose(f"Fitted to all rows, {quoted(name)} has {values}.")
-    if held_out.noisy_rmse is not None:
-        error = number(held_out.noisy_rmse)
-        yield Prose(f"With the stated noise added to its inputs, the model's RMSE is {error}.")
-    times = f" {held_out.n_folds} times, each time" if held_out.n_folds > 1 else ""
-    yield Prose(
-        f"The whole search was repeated{times} without a part of the rows, and the models that it "
-        "then chose predicted that part. RMSE is the root mean square error, MAE the mean absolute "
-        "error, and MAPE the same as a percentage. Bias is the mean of predicted less measured."
-    )
-
-
-def _front(regressor: "GMDHRegressor") -> Iterator[Block]:
-    front, is_relative = regressor.front_, regressor.loss_ == "relative"
-    recommended, _ = marked_rows(regressor)
-    errors = [f"Search {_rmse_heading(regressor.network_)}", *["Relative"] * is_relative]
+def _front(member: Any) -> Iterator[Block]:
+    front, (recommended, _) = member.front_, marked_rows(member)
+    is_relative, has_classes = "relative_error" in front, "log_loss" in front
+    error = "log loss" if has_classes else rmse_heading(member.network_)
     rows = [
         [
             f"{row}{' *' * model['recommended']}",
-            number(model["rmse"]),
+            number(model["log_loss" if has_classes else "rmse"]),
             *([f"{100 * model['relative_error']:.3g}%"] if is_relative else []),
             str(model["symbols"]),
             " ".join([*["short"] * model["short"], *model["point"]]),
             network.structure if network.is_short else _kind(network),
         ]
         for row, (model, network) in enumerate(
-            zip(front.to_dict("records"), regressor.networks_, strict=True)
+            zip(front.to_dict("records"), member.networks_, strict=True)
         )
     ]
-    headings = ["Model", *errors, "Symbols", "Pick", "Formula"]
+    headings = ["Model", f"Search {error}", *["Relative"] * is_relative]
+    headings += ["Symbols", "Pick", "Formula"]
     yield Grid("front", headings, rows, (0, len(headings) - 2, len(headings) - 1), recommended)
-    noise = ", with the stated noise on the inputs" * regressor.noisy_inputs
+    noise = ", with the stated noise on the inputs" * member.noisy_inputs
+    tables = ", a table's constants among them" * bool(member.network_.columns.levels)
     yield Prose(
         f"* is the recommended model. These errors are cross-validated{noise}. They guided the "
         "search, so they are optimistic: use them to compare models, not as test errors. Symbols "
-        "are the numbers and the uses of inputs. On the rows as measured, A has the least error "
-        "on check rows and B on training rows. C balances the two, and D their means and variances."
+        f"are the uses of inputs and the numbers{tables}. On the rows as measured, A has the least "
+        "error on check rows and B on training rows. C balances the two, and D their means and "
+        "variances."
     )
 
 
-def _tradeoff(regressor: "GMDHRegressor") -> Iterator[Block]:
-    if regressor.tradeoff_ is None:
+def _tradeoff(member: Any) -> Iterator[Block]:
+    if member.tradeoff_ is None:
         return
-    if regressor.overstated_noise_:
-        yield Prose(regressor.overstated_noise_, is_caution=True)
-    ignored, stated = regressor.tradeoff_.to_numpy()
+    has_classes = "log_loss" in member.front_
+    if not has_classes and member.overstated_noise_:
+        yield Prose(member.overstated_noise_, is_caution=True)
+    ignored, stated = member.tradeoff_.to_numpy()
     rows = [
         ["Noise ignored", *map(number, ignored)],
         ["Noise stated", *map(number, stated)],
         ["Stating the noise", *map(_change, stated - ignored)],
     ]
-    headings = "Search RMSE (optimistic)", "Rows as measured", "Rows with noisy inputs"
+    error = "log loss" if has_classes else "RMSE"
+    headings = f"Search {error} (optimistic)", "Rows as measured", "Rows with noisy inputs"
     yield Grid("tradeoff", headings, rows, chosen=2)
     yield Prose(
         "Noise ignored is the model that would be chosen for the rows as measured, and noise "
@@ -174,11 +170,3 @@ def _kind(network: GMDHNetwork) -> str:
         return f"network of {counted(network.n_neurons, 'neuron')}"
     n_inputs = len(network.used_inputs)
     return f"formula of {counted(n_inputs, 'input')}" if n_inputs else "constant"
-
-
-def _unit(network: GMDHNetwork) -> str:
-    return network.units.get(network.columns.target, "")
-
-
-def _rmse_heading(network: GMDHNetwork) -> str:
-    return f"RMSE ({unit})" if (unit := _unit(network)) else "RMSE"

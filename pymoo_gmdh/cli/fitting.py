@@ -4,7 +4,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,19 +12,22 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..estimator import GMDHRegressor
+from ..estimator.budget import Monitor
 from ..estimator.outer import CannotHoldOut
+from ..estimator.progress import Progress
 from ..files import write_atomically
 from ..parallel import Cluster
 from ..problems.clay import synthetic_clay
 from .console import INTERRUPTED, command_line, run_settings, tell
-from .findings import describe
-from .folder import REPORT, RESULTS, ResultsFolder, make_writable
-from .noise import describe_noise, parse_noise
+from .findings import chapters_of
+from .fits import Fit
+from .folder import REPORT, RESULTS, ResultsFolder
+from .noise import describe_noise
 from .progress import Watch, watching
+from .request import Request
 from .results import save_held_out, save_models
-from .summary import summarise
-from .tables import Table, TrainingData, read_table, training_data
+from .summary import summarise_chapters
+from .tables import Table, TrainingData, read_table
 from .tables.messages import counted, listed, quoted
 from .tables.names import SHOWN_NAMES
 
@@ -32,120 +35,57 @@ DEMO_TABLE = "synthetic-clay.csv"
 ADDRESS = re.compile(r"((tcp|tls|wss?|ucx)://)?[^/]+:\d{1,5}")  # Dask hangs on a malformed one
 
 
-@dataclass(frozen=True)
-class Request:
-    """The options of `fit` that shape the model."""
-
-    target: str
-    seed: int
-    effort: float
-    intervals: bool
-    jobs: int
-    inputs: Sequence[str] = ()
-    exclude: Sequence[str] = ()
-    group: str | None = None
-    time: str | None = None
-    independent_rows: bool = False
-    keep_outliers: bool = False
-    compare: Sequence[str] = ()
-    noise: Sequence[str] = ()
-    noisy_inputs: bool = False
-    loss: str = "auto"
-    max_symbols: int | None = None
-    max_neurons: int | None = None
-    max_time: float | None = None
-    scheduler: str | None = None
-    checkpoint: Path | None = None
-
-
 def fit_demo(folder: ResultsFolder, **options: Any) -> None:
     path = folder.draft / DEMO_TABLE
     write_atomically(path, synthetic_clay().to_csv(index=False).encode())
     tell("This table is synthetic: generated, not measured. Design nothing with its formula.")
-    fit_table(read_table(path), path.name, Request("Su", noise=["10%"], **options), folder)
+    fit_table(read_table(path), path.name, Request(["Su"], noise=["10%"], **options), folder)
 
 
 def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder) -> None:
-    named, excluded = table.split(request.inputs), table.split(request.exclude)
-    if sum(map(bool, (request.group, request.time, request.independent_rows))) > 1:
-        raise InputError("--group, --time and --independent-rows each decide the splits: give one.")
-    data = training_data(
-        table,
-        request.target,
-        named,
-        request.group,
-        excluded,
-        request.time,
-        request.independent_rows,
-    )
-    target, inputs = str(data.y.name), list(data.X.columns)
-    regressor = _regressor(request, table, [*inputs, target])
-    notes = [
-        *table.notes,
-        *data.notes,
-        f"Modelled {quoted(target)} on {counted(len(data.y), 'row')} and "
-        f"{counted(len(inputs), 'input')}: {listed(inputs, quoted, SHOWN_NAMES)}.",
-        *([describe_noise(regressor.noise)] if regressor.noise else []),
-    ]
+    data = request.select(table)
+    noise, parts = request.errors(table, data), data.by_target()
+    estimators = request.estimators(table, data, noise)
+    notes = [*table.notes, *data.notes, *map(_task, parts.values())]
+    notes += [describe_noise(noise)] if noise else []
     with _connect(request.scheduler) as cluster:
         tell(*notes)
         with watching() as watch:
-            caveats = _search(regressor.set_params(cluster=cluster), data, watch)
-    _attach_units(regressor, table)
-    caveats += _gross_errors(regressor, table, data)
+            progress, fits = Progress(watch, len(parts)), []
+            for target, own in parts.items():
+                estimator = estimators[target].set_params(cluster=cluster)
+                caveats = _search(estimator, own, progress.part(), watch)
+                caveats += _gross_errors(estimator, table, own)
+                fits.append(Fit(estimator, own.X, own.y, caveats))
+    for fit in fits:
+        _attach_units(fit, table)
 
     settings = run_settings(seed=str(request.seed))
-    save_models(regressor, settings, folder.draft)
-    if regressor.held_out_:
-        save_held_out(regressor.held_out_, table.lines[data.y.index], folder.draft)
-    title = f"{target} from {source}"
-    _save_report(regressor, data, title, settings, notes, caveats, folder.draft)
+    save_models(fits, settings, folder.draft)
+    save_held_out(fits, table.lines, folder.draft)
+    _save_report(fits, f"{', '.join(parts)} from {source}", settings, notes, folder.draft)
     saved = folder.publish(complete=not watch.stopped)
-    summary = summarise(describe(regressor, caveats).values())
+    summary = summarise_chapters(chapter for fit in fits for chapter in chapters_of(fit, fits))
     click.echo(f"\n{summary}\n\n{_next_steps(saved, request)}")
     if watch.stopped:
         sys.exit(INTERRUPTED)
 
 
-def _regressor(request: Request, table: Table, used: list[str]) -> GMDHRegressor:
-    noise = parse_noise(request.noise, table, used)
-    if request.noisy_inputs and not noise:
-        raise InputError("--noisy-inputs needs the noise: add --noise 10%, or your own figure.")
-    if request.scheduler and not request.intervals:
-        raise InputError("--scheduler runs the outer folds: drop it, or drop --no-intervals.")
-    if request.compare and not request.intervals:
-        raise InputError("--compare needs the outer folds: drop it, or drop --no-intervals.")
-    if request.jobs == 0:
-        raise InputError("--jobs is a number of threads, or -1 for all cores.")
-    if request.checkpoint:
-        make_writable(request.checkpoint, "--checkpoint")
-    return GMDHRegressor(
-        noise or None,
-        noisy_inputs=request.noisy_inputs,
-        intervals=request.intervals,
-        independent_rows=request.independent_rows,
-        keep_outliers=request.keep_outliers,
-        compare=_rivals(request.compare, used[-1]),
-        loss=request.loss,
-        max_symbols=request.max_symbols,
-        max_neurons=request.max_neurons,
-        max_time=request.max_time,
-        effort=request.effort,
-        n_jobs=request.jobs,
-        checkpoint=request.checkpoint and request.checkpoint.resolve(),  # workers start elsewhere
-        random_state=request.seed,
+def _task(data: TrainingData) -> str:
+    inputs = list(data.X.columns)
+    task = (
+        f"Modelled {quoted(data.y.name)} on {counted(len(data.y), 'row')} and "
+        f"{counted(len(inputs), 'input')}: {listed(inputs, quoted, SHOWN_NAMES)}."
     )
-
-
-def _rivals(texts: Sequence[str], target: str) -> dict[str, str]:
-    """Each formula under the name before its `=`, unless there is none or that is the target."""
-    rivals: dict[str, str] = {}
-    for text in texts:
-        name, _, formula = (part.strip() for part in text.partition("="))
-        name, formula = (name, formula) if formula and name != target else (text, text)
-        if rivals.setdefault(name, formula) != formula:
-            raise InputError(f"--compare has two formulas named {quoted(name)}: rename one.")
-    return rivals
+    if not data.has_classes:
+        return task
+    counts = data.y.value_counts()
+    classes = listed(
+        counts.index, lambda name: f"{quoted(name)} ({counted(counts[name], 'row')})", SHOWN_NAMES
+    )
+    subject = f" The formula is for {quoted(max(counts.index))}." * (len(counts) == 2)
+    advice = " --loss squared takes them as numbers." * data.could_be_numbers
+    return f"{task} Its values are taken as classes: {classes}.{advice}{subject}"
 
 
 @contextmanager
@@ -163,30 +103,36 @@ def _connect(address: str | None) -> Iterator[Cluster | None]:
         yield cluster
 
 
-def _search(regressor: GMDHRegressor, data: TrainingData, watch: Watch) -> list[str]:
+def _search(estimator: Any, data: TrainingData, monitor: Monitor, watch: Watch) -> list[str]:
     """Fit, without the outer folds if the table can't spare them. Say what the result lacks."""
+    if data.has_classes:
+        lack, without_folds = "No rows were held out", dict[str, Any](held_out=False)
+    else:
+        lack, without_folds = "The models have no intervals", {"intervals": False, "compare": None}
     cause = "--no-intervals was given"
-    fit = partial(regressor.fit, data.X, data.y, groups=data.groups, time=data.time, monitor=watch)
+    fit = partial(estimator.fit, data.X, data.y, groups=data.groups, time=data.time)
     try:
-        fit()
+        fit(monitor=monitor)
     except CannotHoldOut as error:
         cause = str(error)
-        regressor.set_params(intervals=False, compare=None)
-        fit()
+        estimator.set_params(**without_folds)
+        fit(monitor=monitor)
     if watch.stopped:
         cause = "Ctrl-C stopped the search, and this is the best front so far"
-    caveats = [] if regressor.held_out_ else [f"The models have no intervals: {cause}."]
-    if copies := len(data.y) - len(regressor.validation_.labels):
+    caveats = [] if estimator.held_out_ else [f"{lack}: {cause}."]
+    if copies := len(data.y) - len(estimator.validation_.labels):
         caveats.append(
             f"Exact copies ({counted(copies, 'row')}) were merged with the rows they repeat."
         )
     return caveats
 
 
-def _gross_errors(regressor: GMDHRegressor, table: Table, data: TrainingData) -> list[str]:
+def _gross_errors(estimator: Any, table: Table, data: TrainingData) -> list[str]:
+    if data.has_classes:
+        return []
     cells = [
         f"{table.place(data.y.index[row])} ({quoted(column)} = {value:.10g})"
-        for row, column, value in regressor.outliers_.itertuples(index=False)
+        for row, column, value in estimator.outliers_.itertuples(index=False)
     ]
     return [
         f"Left out {counted(len(cells), 'row')} as far from all others, and probably in error: "
@@ -194,29 +140,20 @@ def _gross_errors(regressor: GMDHRegressor, table: Table, data: TrainingData) ->
     ] * bool(cells)
 
 
-def _attach_units(regressor: GMDHRegressor, table: Table) -> None:
-    columns = regressor.network_.columns
-    used = (table.column(name) for name in (*columns.inputs, columns.target))
-    units = {column.name: column.unit for column in used if column.unit}
-    regressor.networks_ = [replace(network, units=units) for network in regressor.networks_]
-    regressor.network_ = regressor.networks_[regressor.selected_]
+def _attach_units(fit: Fit, table: Table) -> None:
+    measured = [name for name, own in [*fit.X.items(), (fit.y.name, fit.y)] if own.dtype == float]
+    units = {column.name: column.unit for column in map(table.column, measured) if column.unit}
+    for member in fit.members:
+        member.networks_ = [replace(network, units=units) for network in member.networks_]
+        member.select(member.selected_)
 
 
 def _save_report(
-    regressor: GMDHRegressor,
-    data: TrainingData,
-    title: str,
-    settings: dict[str, str],
-    notes: list[str],
-    caveats: list[str],
-    folder: Path,
+    fits: Sequence[Fit], title: str, settings: dict[str, str], notes: list[str], folder: Path
 ) -> None:
     from .report import render_report
 
-    X, y = (part.drop(data.y.index[regressor.outliers_["row"]]) for part in (data.X, data.y))
-    page = render_report(
-        regressor, X, y, title=title, settings=settings, notes=notes, caveats=caveats
-    )
+    page = render_report(fits, title=title, settings=settings, notes=notes)
     write_atomically(folder / REPORT, page.encode(errors="replace"))
 
 

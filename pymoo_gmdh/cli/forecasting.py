@@ -19,8 +19,8 @@ from .output import csv_bytes, for_excel
 from .progress import compile_notice
 from .tables import Table, input_matrix
 from .tables.dates import TimeColumns
+from .tables.inputs import measured_columns
 from .tables.messages import counted, listed, quoted
-from .tables.selection import measured_columns
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,13 @@ from .tables.names import SHOWN_NAMES
 Errors = dict[str, Absolute | Relative]
 
 
-def parse_noise(statements: Sequence[str], table: Table, used: Sequence[str]) -> Errors:
-    """The error of each `used` column that has one. `w=5%` overrides a general `10%`."""
+def parse_noise(
+    statements: Sequence[str], table: Table, used: Sequence[str], worded: Sequence[str] = ()
+) -> Errors:
+    """The error of each `used` column that has one. `w=5%` overrides a general `10%`.
+
+    The `worded` ones hold levels or classes, and have none.
+    """
     stated: dict[str | None, Absolute | Relative] = {}
     for statement in statements:
         typed, named, size = statement.rpartition("=")
@@ -28,10 +33,12 @@ def parse_noise(statements: Sequence[str], table: Table, used: Sequence[str]) ->
                 f"--noise names {quoted(name)}, which is neither the target nor an input: "
                 "leave it out, or name it in --inputs."
             )
+        if name and name in worded and error.size:
+            raise InputError(f"--noise names {quoted(name)}, which holds no amounts: leave it out.")
         if name in stated:
             raise InputError(f"--noise is given twice for {quoted(name or 'all')}: keep one.")
         stated[name] = error
-    errors = {name: stated.get(name, stated.get(None)) for name in used}
+    errors = {name: stated.get(name, stated.get(None)) for name in used if name not in worded}
     return {name: error for name, error in errors.items() if error and error.size}
 
 

@@ -1,28 +1,26 @@
 """The report of a fit: one HTML page that needs no other file."""
 
-import copy
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from .. import plots
-from ..estimator import GMDHRegressor
 from ..network import GMDHNetwork
 from ..plots import style
-from ..plots.errors import MOST_POINTS, SQUARE
+from ..plots.errors import MOST_POINTS
 from ..robust.sensitivity import contributions
+from ..robust.uncertainty import Noise
 from .blocks import Grid, number
-from .findings import describe, is_noisy, marked_rows
+from .figures import error_figures, front_figures, response_figures
+from .findings import chapters_of
+from .fits import Fit, marked_rows, recommended_models
 from .pages import data_url, drawing, template
 
-TEMPLATE = "report.html.jinja"
+PAGE, CHAPTER = "report.html.jinja", "chapter.html.jinja"
 SAMPLE_ROWS = MOST_POINTS  # of a larger table, on which the pictures and the shares are worked out
-NOISY_TABLES = 200
 SHARES = {"effect": "Share of the variation", "noise": "Share of the noise"}
 OBJECTIVES = {
     "te": "TE",
@@ -32,54 +30,81 @@ OBJECTIVES = {
     "var_te": "Variance of TE",
     "var_pe": "Variance of PE",
 }
-MOST_CURVES, CURVES_ACROSS = 18, 3
-CURVE_SIZE = 3.0, 2.7  # inches
-CURVE_GAPS = {"hspace": 0.15}  # so that a name is nearer to its own curve than to the one below
+MOST_CURVES = 18
 
 
 def render_report(
-    regressor: GMDHRegressor,
-    X: pd.DataFrame,
-    y: pd.Series,
-    *,
-    title: str,
-    settings: Mapping[str, str],
-    notes: Sequence[str],
-    caveats: Sequence[str] = (),
+    fits: Sequence[Fit], *, title: str, settings: Mapping[str, str], notes: Sequence[str]
 ) -> str:
-    """The page for the recommended model of a regressor that was fitted to X and y.
+    """The page for the recommended models of a run.
 
-    `settings` are the labelled values that repeat the run; `notes` say what was read and left out,
-    and `caveats` what the error on unseen rows lacks.
+    `settings` are the labelled values that repeat it; `notes` say what was read and left out.
     """
-    regressor = copy.copy(regressor).select(marked_rows(regressor)[0])
-    network, n_rows = regressor.network_, len(X)
-    noise = regressor.noise if is_noisy(regressor) else None
-    rows = np.random.default_rng(0).choice(n_rows, min(n_rows, SAMPLE_ROWS), replace=False)
-    X, y = X.iloc[rows], y.iloc[rows]
-    shares = contributions(network, X, noise).iloc[list(network.used_inputs)]
-    shares = shares.sort_values("effect", ascending=False, kind="stable")
-    with drawing():
-        figures = _model_figures(network, X, noise, shares) | _fit_figures(regressor, X, y, noise)
-        pictures = {name: data_url(figure) for name, figure in figures.items()}
+    chapters = [chapter for fit in fits for chapter in _chapters(fit, fits)]
+    return template(PAGE).render(title=title, settings=settings, notes=notes, chapters=chapters)
 
-    return template(TEMPLATE).render(
-        title=title,
-        settings=settings,
-        notes=notes,
-        sections=describe(regressor, caveats),
-        held_out=regressor.held_out_,
-        network=network,
-        target=style.with_unit(network, network.columns.target),
-        shares=_shares(network, shares),
-        objectives=_objectives(regressor, noise is not None),
-        letters=_letters(regressor),
-        noisy=noise is not None,
-        pictures=pictures,
-        n_rows=n_rows,
-        n_drawn=len(rows),
-        most_curves=MOST_CURVES,
-    )
+
+def _chapters(fit: Fit, run: Sequence[Fit]) -> Iterator[dict[str, str]]:
+    """The titles and the markup of those that the terminal shows, with pictures and more tables."""
+    models, sample = recommended_models(fit), _sample(fit)
+    network, noise = models.networks[0], _noise(fit.members[0])
+    shares = [_input_shares(own, sample.X, noise) for own in models.networks]
+    used = list(dict.fromkeys(pd.concat(shares).sort_values("effect", ascending=False).index))
+    target = style.with_unit(network, network.columns.target)
+    common = {
+        "held_out": fit.estimator.held_out_,
+        "classes": models.classes,
+        "has_categories": bool(network.columns.levels),
+        "target": target,
+        "noisy": noise is not None,
+        "n_rows": len(fit.X) if len(sample.X) == SAMPLE_ROWS else len(sample.X),
+        "n_drawn": len(sample.X),
+        "n_used": len(used),
+        "most_curves": MOST_CURVES,
+        "most_points": MOST_POINTS,
+    }
+    chapters = chapters_of(fit, run)
+    fronts = dict(enumerate(zip(fit.members, shares, strict=True), len(chapters) - len(shares)))
+    for place, chapter in enumerate(chapters):
+        figures, tables = dict[str, Any](), dict[str, Any]()
+        with drawing():
+            if place == 0:
+                figures |= error_figures(sample, models, target)
+                figures |= response_figures(models, sample.X, used[:MOST_CURVES], noise)
+            if place in fronts:
+                figures |= front_figures(sample, *fronts[place], noise, target)
+                tables = _front_tables(*fronts[place], noise is not None)
+            pictures = {name: data_url(figure) for name, figure in figures.items()}
+        own = {"sections": chapter.sections, "pictures": pictures}
+        yield {"title": chapter.title, "html": template(CHAPTER).render(common | tables | own)}
+
+
+def _sample(fit: Fit) -> Fit:
+    """The rows that are drawn: no gross errors, and at most `SAMPLE_ROWS`."""
+    outliers = [] if fit.has_classes else fit.estimator.outliers_["row"]
+    rows = np.delete(np.arange(len(fit.X)), outliers)
+    rows = np.random.default_rng(0).choice(rows, min(len(rows), SAMPLE_ROWS), replace=False)
+    return replace(fit, X=fit.X.iloc[rows], y=fit.y.iloc[rows])
+
+
+def _noise(member: Any) -> Any:
+    """The stated noise, if there is any."""
+    return None if Noise.of(member.noise, member.network_.columns).exact else member.noise
+
+
+def _input_shares(network: GMDHNetwork, X: pd.DataFrame, noise: Any) -> pd.DataFrame:
+    shares = contributions(network, X, noise).iloc[list(network.used_inputs)]
+    return shares.sort_values("effect", ascending=False, kind="stable")
+
+
+def _front_tables(member: Any, shares: pd.DataFrame, noisy: bool) -> dict[str, Any]:
+    network = member.networks_[marked_rows(member)[0]]
+    return {
+        "network": network,
+        "shares": _shares(network, shares),
+        "objectives": _objectives(member, noisy),
+        "letters": _letters(member),
+    }
 
 
 def _shares(network: GMDHNetwork, shares: pd.DataFrame) -> Grid:
@@ -90,7 +115,7 @@ def _shares(network: GMDHNetwork, shares: pd.DataFrame) -> Grid:
     return Grid("inputs", ["Input", *(SHARES[column] for column in shares)], rows)
 
 
-def _objectives(regressor: GMDHRegressor, noisy: bool) -> Grid:
+def _objectives(member: Any, noisy: bool) -> Grid:
     """Without noise, the means are TE and PE again."""
     shown = [name for name in OBJECTIVES if noisy or not name.startswith("mean")]
     rows = [
@@ -100,87 +125,14 @@ def _objectives(regressor: GMDHRegressor, noisy: bool) -> Grid:
             *(number(model[name]) for name in shown),
             f"{model['structure']} ({model['neuron']})" if model["neurons"] else "no neurons",
         ]
-        for row, model in enumerate(regressor.front_.to_dict("records"))
+        for row, model in enumerate(member.front_.to_dict("records"))
     ]
     headings = ["Model", "Point", *(OBJECTIVES[name] for name in shown), "Structure"]
-    return Grid("objectives", headings, rows, (0, 1, len(headings) - 1), regressor.selected_)
+    return Grid("objectives", headings, rows, (0, 1, len(headings) - 1), marked_rows(member)[0])
 
 
-def _letters(regressor: GMDHRegressor) -> dict[str, str]:
+def _letters(member: Any) -> dict[str, str]:
     """The input for which each letter of a structure stands, if structures are in letters."""
-    if not any(network.layout and network.structure.isalpha() for network in regressor.networks_):
+    if not any(network.layout and network.structure.isalpha() for network in member.networks_):
         return {}
-    return dict(zip(ascii_lowercase, regressor.network_.columns.inputs, strict=False))
-
-
-def _model_figures(
-    network: GMDHNetwork, X: pd.DataFrame, noise: Any, shares: pd.DataFrame
-) -> dict[str, Any]:
-    """Those that show what the inputs do. A one-line formula needs no diagram."""
-    figures: dict[str, Any] = {}
-    listing = style.size_for_rows(len(network.used_inputs))
-    if network.layout:
-        figures["network"] = _draw(listing, plots.plot_network, network).figure
-    if network.used_inputs:
-        figures["contributions"] = _draw(listing, plots.plot_contributions, shares).figure
-        figures["responses"] = _responses(network, X, list(shares.index[:MOST_CURVES]), noise)
-    return figures
-
-
-def _fit_figures(
-    regressor: GMDHRegressor, X: pd.DataFrame, y: pd.Series, noise: Any
-) -> dict[str, Any]:
-    """Those that show the errors, the front and the search."""
-    network, front, held_out = regressor.network_, regressor.front_, regressor.held_out_
-    pairs = (held_out.measured, held_out.predicted) if held_out else (y, network.predict(X))
-    target = style.with_unit(network, network.columns.target)
-    axes = {
-        "predictions": _draw(SQUARE, plots.plot_predictions, *pairs, name=target),
-        "residuals": _draw(style.SIZE, plots.plot_residuals, *pairs, name=target),
-        "symbols": _draw(style.SIZE, plots.plot_symbols, front, name=target),
-        "front": _draw(style.SIZE, plots.plot_front, front),
-        "variances": _draw(style.SIZE, plots.plot_variances, front),
-        "objectives": _draw(style.SIZE, plots.plot_objectives, front),
-    }
-    if len(regressor.history_):
-        axes["convergence"] = _draw(style.SIZE, plots.plot_convergence, regressor.history_)
-        axes["convergence"].set(xlabel="Networks refined", ylabel="Least mean PE so far")
-    if noise is not None:
-        compared = _marked_models(regressor)
-        size, plot = style.size_for_rows(len(compared)), plots.plot_error_distributions
-        axes["errors"] = _draw(size, plot, compared, X, y, noise, n_samples=NOISY_TABLES)
-    return {name: ax.figure for name, ax in axes.items()}
-
-
-def _marked_models(regressor: GMDHRegressor) -> dict[str, GMDHNetwork]:
-    """The design points, the short formula and the recommended model."""
-    labelled = {}
-    for row, model in enumerate(regressor.front_.to_dict("records")):
-        if roles := [*model["point"], *(role for role in ("short", "recommended") if model[role])]:
-            labelled[f"{row} ({', '.join(roles)})"] = regressor.networks_[row]
-    return labelled
-
-
-def _responses(network: GMDHNetwork, X: pd.DataFrame, columns: list[str], noise: Any) -> Figure:
-    """A grid of response curves on one vertical scale, under one legend."""
-    across = min(len(columns), 2 if len(columns) == 4 else CURVES_ACROSS)
-    down = -(-len(columns) // across)
-    size = CURVE_SIZE[0] * max(across, 2), CURVE_SIZE[1] * down + 0.4
-    figure = Figure(size, layout="constrained")
-    grid = figure.subplots(down, across, sharey=True, squeeze=False, gridspec_kw=CURVE_GAPS)
-    for ax, column in zip(grid.flat, columns, strict=False):
-        plots.plot_response(network, X, column, noise=noise, ax=ax)
-        ax.get_legend().remove()
-        ax.set_ylabel("Prediction" if ax in grid[:, 0] else "")
-    for spare in grid.flat[len(columns) :]:
-        spare.remove()
-    handles, labels = grid[0, 0].get_legend_handles_labels()
-    figure.legend(
-        handles, labels, loc="outside upper center", ncols=4, frameon=False, fontsize="small"
-    )
-    return figure
-
-
-def _draw(size: tuple[float, float], plot: Callable[..., Axes], *args: Any, **options: Any) -> Axes:
-    """On a figure that pyplot does not know of."""
-    return plot(*args, **options, ax=Figure(size, layout="constrained").subplots())
+    return dict(zip(ascii_lowercase, member.network_.columns.inputs, strict=False))

@@ -1,46 +1,82 @@
-"""Saving a fit's models in a folder, and taking one from it."""
+"""Saving a run's models in a folder, and taking them from it."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..files import write_atomically
-from ..network import GMDHNetwork
+from ..network import NetworkSet
+from .fits import Fit, recommended_models
 from .folder import FRONT, FRONT_TABLE, HELD_OUT, MODEL, recover
-from .front_file import dump_front, pick_from_front
+from .front_file import dump_fronts, pick_from_fronts
 from .output import as_text, csv_bytes, for_excel
 
 if TYPE_CHECKING:
-    from ..estimator import GMDHRegressor
-    from ..estimator.held_out import HeldOut
+    import pandas as pd
 
 
-def save_models(regressor: "GMDHRegressor", settings: dict[str, str], folder: Path) -> None:
-    regressor.network_.save(folder / MODEL)
-    write_atomically(folder / FRONT, dump_front(regressor, settings))
-    front = regressor.front_.assign(structure=regressor.front_["structure"].map(as_text))
-    rows = [("model", *front.columns), *front.itertuples()]
-    write_atomically(folder / FRONT_TABLE, for_excel(csv_bytes(rows)))
+def save_models(fits: Sequence[Fit], settings: dict[str, str], folder: Path) -> None:
+    models, members = recommended_models(*fits), [m for fit in fits for m in fit.members]
+    models.save(folder / MODEL)
+    write_atomically(folder / FRONT, dump_fronts(members, settings))
+    fronts = [member.front_.reset_index(names="model") for member in members]
+    kind = ("class" if models.classes else "target") if members[1:] else None
+    _save_tables(dict(zip(models.names, fronts, strict=True)), kind, folder / FRONT_TABLE)
 
 
-def save_held_out(held_out: "HeldOut", lines: np.ndarray, folder: Path) -> None:
+def save_held_out(fits: Sequence[Fit], lines: np.ndarray, folder: Path) -> None:
     """Each held-out row's line in the user's file, its target, and every model's prediction."""
-    every = held_out.with_outliers or held_out
-    columns = [lines[every.rows], every.measured, *every.predictions.values()]
-    columns.append(~np.isin(every.rows, held_out.rows))
-    headings = "line", "measured", *map(as_text, every.predictions), "outlier"
-    rows = sorted(zip(*(column.tolist() for column in columns), strict=True))
-    write_atomically(folder / HELD_OUT, for_excel(csv_bytes([headings, *rows])))
+    import pandas as pd
+
+    tables = {}
+    for fit in fits:
+        if held_out := fit.estimator.held_out_:
+            rows, columns = (_class_columns if fit.has_classes else _number_columns)(held_out)
+            table = pd.DataFrame({"line": lines[fit.y.index[rows]]}).assign(**columns)
+            tables[str(fit.y.name)] = table.sort_values("line", kind="stable")
+    if tables:
+        _save_tables(tables, "target" if fits[1:] else None, folder / HELD_OUT)
 
 
-def load_model(path: Path, pick: str | None) -> GMDHNetwork:
-    """The model in a file or folder; with `pick`, one from the front that was saved with it."""
+def load_models(path: Path, pick: str | None) -> NetworkSet:
+    """Those in a file or folder; with `pick`, others from the fronts that were saved with them."""
     if path.is_dir():
         path /= MODEL
     recover(path.parent)
     if pick is not None and path.name == MODEL:
         path = path.with_name(FRONT)
     if pick is None and path.name != FRONT:
-        return GMDHNetwork.load(path)
-    return pick_from_front(path, pick)
+        return NetworkSet.load(path)
+    return pick_from_fronts(path, pick)
+
+
+def _number_columns(held_out: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    every = held_out.with_outliers or held_out
+    is_outlier = ~np.isin(every.rows, held_out.rows)
+    return every.rows, {"measured": every.measured, **every.predictions, "outlier": is_outlier}
+
+
+def _class_columns(held_out: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    names = np.array(held_out.classes, object)
+    columns = {
+        "measured": names[held_out.measured],
+        "predicted": names[held_out.probabilities["recommended"].argmax(axis=1)],
+    }
+    for model, chances in held_out.probabilities.items():
+        columns |= {f"{model}_{name}": own for name, own in zip(names, chances.T, strict=True)}
+    return held_out.rows, columns
+
+
+def _save_tables(tables: dict[str, "pd.DataFrame"], kind: str | None, path: Path) -> None:
+    """One below the other. With a `kind`, a first column of that name says whose each row is."""
+    import pandas as pd
+
+    whole = pd.concat(tables.values(), ignore_index=True).astype(object)
+    rows = [list(whole), *whole.where(whole.notna(), "").to_numpy().tolist()]
+    if kind:
+        owners = [kind, *(name for name, table in tables.items() for _ in range(len(table)))]
+        rows = [[owner, *row] for owner, row in zip(owners, rows, strict=True)]
+    cells = ([as_text(x) if isinstance(x, str) else x for x in row] for row in rows)
+    write_atomically(path, for_excel(csv_bytes(cells)))

@@ -3,10 +3,18 @@
 import textwrap
 from collections.abc import Iterable
 
-from .blocks import Block, Equations, Grid, Listing, Section
+from .blocks import Block, Chapter, Equations, Grid, Listing, Section
 
 WIDTH = 100
 INDENT = "  "
+
+
+def summarise_chapters(chapters: Iterable[Chapter]) -> str:
+    parts = []
+    for chapter in chapters:
+        parts += [f"{chapter.title}\n{'=' * len(chapter.title)}"] * bool(chapter.title)
+        parts.append(summarise(chapter.sections.values()))
+    return "\n\n".join(parts)
 
 
 def summarise(sections: Iterable[Section]) -> str:

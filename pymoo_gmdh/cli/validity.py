@@ -1,31 +1,50 @@
 """What a model's names stand for, and the values for which it is valid."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from ..formula.export.names import column_names
-from ..formula.export.text import notation_of
-from ..formula.formula import OUTPUT
+from ..formula.export.notation import PlainNotation
+from ..formula.export.printing import named_inputs
+from ..formula.export.text import gap_rules, notation_of
+from ..formula.formula import OUTPUT, variable
 from ..network import GMDHNetwork
 from .blocks import Block, Grid, Prose
+from .tables.messages import counted, quoted
 
 DIGITS = 4  # of a range's width, that its printed ends can tell apart
 
 
 def validity(network: GMDHNetwork) -> Iterator[Block]:
-    """A row for each used input and for the target, and how to read them."""
-    notation = notation_of(network)
-    ranges = [*network.ranges.T.tolist(), list(network.target_range)]
-    columns = {
-        "Name": [_meaning(network, *names) for names in column_names(network).items()],
-        "Fitted on": [" to ".join(map(notation.number, _rounded(*ends))) for ends in ranges],
-    }
-    if network.domain is not None and network.used_inputs:
-        domain = [" to ".join(map(notation.number, ends)) for ends in network.domain.T.tolist()]
-        columns["Domain"] = [*domain, ""]
-    yield Grid("validity", [*columns], [*zip(*columns.values(), strict=True)], range(len(columns)))
+    """A row for each used input and for a numeric target, how to read them, and rules for gaps."""
+    notation, columns = notation_of(network), network.columns
+    domain = [None] * len(network.used_inputs) if network.domain is None else network.domain.T
+    rows = []
+    for j, fitted, valid in zip(network.used_inputs, network.ranges.T, domain, strict=True):
+        name = _meaning(network, variable(j), columns.inputs[j])
+        if j in columns.categories:
+            rows.append([name, counted(len(columns.categories[j]), "level"), ""])
+        else:
+            rows.append([name, _span(notation, _rounded(*fitted)), _span(notation, valid)])
+    if not columns.classes:
+        name = _meaning(network, OUTPUT, columns.target)
+        rows.append([name, _span(notation, _rounded(*network.target_range)), ""])
+    width = 3 if any(row[2] for row in rows) else 2
+    if rows:
+        headings = ["Name", "Fitted on", "Domain"][:width]
+        yield Grid("validity", headings, [row[:width] for row in rows], range(width))
     yield Prose(_advice(network))
+    if rules := gap_rules(network, notation):
+        sources = [
+            f"{notation.variable(x)} is the column {quoted(column)}."
+            for x, column in named_inputs(network).items()
+            if column not in network.input_names and notation.variable(x) != column
+        ]
+        yield Prose(" ".join([*rules, *sources]))
+
+
+def _span(notation: PlainNotation, ends: Iterable[float] | None) -> str:
+    return "" if ends is None else " to ".join(notation.number(float(end)) for end in ends)
 
 
 def _meaning(network: GMDHNetwork, variable: str, column: str) -> str:
@@ -39,6 +58,8 @@ def _meaning(network: GMDHNetwork, variable: str, column: str) -> str:
 def _advice(network: GMDHNetwork) -> str:
     if not network.used_inputs:
         return "It uses no input, and predicts the same value for every row."
+    if set(network.input_names) <= set(network.columns.levels):
+        return "It uses categories only, so rows with the same levels get the same prediction."
     extrapolation = "Outside the fitted ranges a prediction is an extrapolation."
     if network.layout:
         return (

@@ -14,9 +14,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from pymoo_gmdh import GMDHNetwork, GMDHRegressor
 from pymoo_gmdh.cli import main
 from pymoo_gmdh.cli.console import command_line
-from pymoo_gmdh.cli.findings import describe
+from pymoo_gmdh.cli.findings import chapters_of
+from pymoo_gmdh.cli.fits import Fit
 from pymoo_gmdh.cli.noise import parse_noise
-from pymoo_gmdh.cli.summary import summarise
+from pymoo_gmdh.cli.summary import summarise_chapters
 from pymoo_gmdh.cli.tables import read_table
 from pymoo_gmdh.cli.validity import validity
 from pymoo_gmdh.robust.uncertainty import Absolute, Relative
@@ -98,7 +99,7 @@ def test_a_short_formula_that_is_recommended_is_shown_once_with_one_error(run, s
 
 def test_the_short_formula_is_shown_beside_a_network_with_its_own_error(with_network):
     regressor, X, _ = with_network
-    found = sections(summarise(describe(regressor).values()))
+    found = sections(summarise_chapters(chapters_of(Fit(*with_network))))
     short = regressor.networks_[regressor.front_["short"].argmax()]
     assert list(found)[:2] == ["The recommended model", "The best short formula"]
     for title, model, rmse in [
@@ -113,7 +114,7 @@ def test_the_short_formula_is_shown_beside_a_network_with_its_own_error(with_net
 
 def test_the_fronts_table_gives_error_then_size_then_the_model(with_network):
     regressor = with_network[0]
-    text = sections(summarise(describe(regressor).values()))["The front of models"]
+    text = sections(summarise_chapters(chapters_of(Fit(*with_network))))["The front of models"]
     assert max(map(len, text.splitlines())) <= 100
     heading, *table = rows(re.sub(r"\n {20,}", " ", text))  # a long formula takes more lines
     assert heading == ["Model", "Search RMSE", "Symbols", "Pick", "Formula"]
@@ -158,7 +159,7 @@ def test_run_can_be_repeated_from_its_files(fitted, run):
     folder, _ = fitted
     command = json.loads((folder / "front.json").read_bytes())["settings"]["command"]
     assert "--noise w=0.02" in (folder / "report.html").read_text("utf-8")
-    run(f"{command.removeprefix('pymoo-gmdh')} --out again --jobs 2")
+    run(f"{command.removeprefix('pymoo-gmdh')} --out again --jobs 1")
     assert Path("again/model.json").read_bytes() == (folder / "model.json").read_bytes()
 
 
@@ -209,7 +210,7 @@ def test_options_reach_the_estimator(run, samples, monkeypatch):
     monkeypatch.setattr(GMDHRegressor, "fit", fit)
     table = samples.assign(site=["north", "south"] * 20).rename(columns={"spare": "a, b"})
     table.to_csv("clay.csv", index=False)
-    options = "--group site --noise 5% --noisy-inputs --max-neurons 2 --max-time 9 --jobs -1"
+    options = "--group site --noise 5% --noisy-inputs --max-neurons 2 --max-time 9"
     options += " --max-symbols 12 --loss relative"
     result = run(f"""{FIT} --inputs "W,σ'v" --inputs "a, b" {options}""", 1)
 

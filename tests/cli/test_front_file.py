@@ -62,7 +62,8 @@ def test_format_1_has_no_short_formula_and_says_so(refusal):
 @pytest.mark.parametrize(
     ("change", "advice"),
     [
-        ({"version": 3}, "upgrade"),
+        ({"version": 4}, "upgrade"),
+        ({"version": 3}, "damaged"),
         ({"models": [{}] * 50}, "damaged"),
         ({"points": 3}, "damaged"),
         ({"points": {"A": 99}}, "damaged"),

@@ -4,6 +4,7 @@ import csv
 import io
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numba
@@ -53,12 +54,17 @@ def test_only_the_inputs_that_the_model_uses_are_needed(run, samples):
     assert "no intervals" in notes
 
 
-def test_rows_with_gaps_stay_blank_and_far_rows_are_flagged(run):
+def test_a_gap_is_filled_and_flagged_as_is_a_far_row(run, model):
     rows, notes = predicted(run, "σ'v,w\n2,2\n?,2\n2,30\n")
-    assert [row[-1] for row in rows[1:]] == ["False", "", "True"]
-    assert rows[2] == ["?", "2", "", "", "", ""]
-    assert "missing input (line 3)" in notes
+    assert [row[-1] for row in rows[1:]] == ["False", "True", "True"]
+    assert float(rows[2][2]) == pytest.approx(model.predict([[model.fills[0].usual, 2]])[0])
+    assert '1 row (line 3) for a gap in "σ\'v"' in notes
     assert "out of range (line 4)" in notes
+
+
+def test_an_empty_column_is_filled_too(run, model):
+    rows, _ = predicted(run, "σ'v,w\n2,\n")
+    assert float(rows[1][2]) == pytest.approx(model.predict([[2, model.fills[1].usual]])[0])
 
 
 def test_a_formula_ignores_gaps_in_unused_columns_and_is_finite_beyond_its_domain(run, samples):
@@ -100,8 +106,12 @@ def test_a_constant_needs_no_column(run, samples, blank_report):
         assert Path(f"constant.{format}").stat().st_size
 
 
-def test_table_with_no_complete_row_is_kept(run):
-    rows, _ = predicted(run, "σ'v,w\n2,\n,2\n")
+def test_a_model_without_rules_for_gaps_leaves_their_rows_blank(run, model):
+    replace(model, fills=None, calibration=replace(model.calibration, doubts={})).save(
+        "results/model.json"
+    )
+    rows, notes = predicted(run, "σ'v,w\n2,\n,2\n")
+    assert "blank for a missing input (lines 2, 3)" in notes
     assert rows[1:] == [["2", "", "", "", "", ""], ["", "2", "", "", "", ""]]
 
 

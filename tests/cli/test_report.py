@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 
 from pymoo_gmdh import GMDHRegressor
+from pymoo_gmdh.cli.fits import Fit
 from pymoo_gmdh.cli.report import render_report
 from pymoo_gmdh.problems import synthetic_clay
 
@@ -18,8 +19,8 @@ NAMES = {"N": "<b>x</b>", "stress": "含水率 $a^$", "Su": "<i>Su</i>"}
 
 
 def report(regressor, X, y):
-    settings = {"Command": "fit <table> --seed 0"}
-    return render_report(regressor, X, y, title="<u>clay", settings=settings, notes=["<s>note"])
+    fits, settings = [Fit(regressor, X, y)], {"Command": "fit <table> --seed 0"}
+    return render_report(fits, title="<u>clay", settings=settings, notes=["<s>note"])
 
 
 def text_of(markup):

@@ -126,7 +126,7 @@ def coded(code, count, column=None):
 )
 def test_a_code_is_missing_and_named(read, code, count):
     X, _, _, notes, _ = training_data(read(coded(code, count)), "Su")
-    assert list(X.index) == list(range(count, 30))
+    assert X.w.isna().tolist() == [True] * count + [False] * (30 - count)
     assert f'"{float(code)}" in line 2' in notes[0]
     assert notes[0].endswith("a code for no reading.")
 
@@ -140,7 +140,8 @@ def test_a_rare_code_is_found_in_a_long_table(read):
 def test_a_code_holds_in_other_columns_and_beside_a_second_one(read):
     rows = coded(-200, 2)
     rows.loc[5, "N"], rows.loc[[7, 8], "LL"], rows.loc[[9, 10], "LL"] = -200, -999, -998
-    assert set(range(30)) - set(training_data(read(rows), "Su").y.index) == {0, 1, 5, 7, 8, 9, 10}
+    has_gap = training_data(read(rows), "Su").X.isna().any(axis=1)
+    assert np.flatnonzero(has_gap).tolist() == [0, 1, 5, 7, 8, 9, 10]
 
 
 @pytest.mark.parametrize(
@@ -167,5 +168,5 @@ def test_a_doubtful_code_is_asked_about_and_either_answer_is_taken(read, code, c
     with pytest.raises(InputError, match=f"--missing={code} if so"):
         training_data(read(rows), "Su")
     assert len(training_data(read(rows), "Su", exclude=["w"]).y) == 30
-    assert len(training_data(read(rows, missing=[str(code)]), "Su").y) == 30 - count
-    assert len(training_data(read(rows, missing=["none"]), "Su").y) == 30
+    assert training_data(read(rows, missing=[str(code)]), "Su").X.w.count() == 30 - count
+    assert training_data(read(rows, missing=["none"]), "Su").X.w.count() == 30

@@ -34,10 +34,11 @@ def table_of(tmp_path_factory):
         ("Pier ID", [7, 7, 3, 3, 9, 9], "identifiers"),
         ("Day", [f"2024-01-0{day}" for day in range(1, 7)], "dates or times"),
         ("Test date", range(45300, 45306), "dates or times"),
-        ("Soil", ["clay", "silt"] * 3, 'text: "clay" in line 2'),
+        ("Lab ref", [f"T{k}" for k in range(6)], 'identifiers or free text: "T0" in line 2'),
+        ("Soil", ["clay", "Clay "] * 3, 'constant: always "clay"'),
         ("Gs", [2.7] * 6, "constant: always 2.7"),
         ("Remarks", [""] * 6, "empty"),
-        ("OCR", [1.5, "", "", 2, "--", ""], "no number in 4 of 6 rows"),
+        ("OCR", [1.5, "", "", 2, "--", ""], "no value in 4 of 6 rows"),
     ],
 )
 def test_a_column_is_left_out_with_its_reason(table_of, name, cells, reason):
@@ -63,22 +64,23 @@ def test_a_measurement_is_not_taken_for_a_row_number(table_of, name, cells):
     assert list(training_data(table_of({name: cells, "w": W, "Su": SU}), "Su").X) == [name, "w"]
 
 
-def test_a_stray_cell_costs_its_row_and_is_named(table_of):
+def test_a_stray_cell_is_a_gap_and_is_named(table_of):
     table = table_of({"w": W, "LL": [49, "about 57", 60, 44, 51, 58], "Su": SU})
     X, y, _, notes, _ = training_data(table, "Su")
     assert list(X) == ["w", "LL"]
-    assert list(X.index) == list(y.index) == [0, 2, 3, 4, 5]
+    assert y.tolist() == SU
+    assert_array_equal(X.LL, [49, np.nan, 60, 44, 51, 58])
     assert notes == [
         'In "LL", read "about 57" in line 3 as missing: not a number.',
-        'Left out 1 of 6 rows (line 3) for missing values: 1 in "LL".',
+        'Kept 1 row with a missing input (line 3), and filled the gaps: 1 in "LL".',
     ]
 
 
-def test_named_inputs_are_taken_whatever_they_cost(table_of):
+def test_named_inputs_are_taken_whatever_they_look_like(table_of):
     table = table_of({"No": range(6), "w": W, "OCR": [1.5, "", "", 2, "", ""], "Su": SU})
     X, _, _, notes, _ = training_data(table, "su", inputs=["OCR", "No"])
-    assert X.to_dict("list") == {"OCR": [1.5, 2], "No": [0, 3]}
-    assert "4 of 6 rows" in notes[-1]
+    assert X.dropna().to_dict("list") == {"OCR": [1.5, 2], "No": [0, 3]}
+    assert "Kept 4 rows" in notes[-1]
 
 
 def test_groups_are_labels_and_not_inputs(table_of):
@@ -88,11 +90,9 @@ def test_groups_are_labels_and_not_inputs(table_of):
     assert groups.to_dict() == {0: "1", 1: "1", 3: "2", 4: "2", 5: "2b"}
 
 
-def named_lines(notes):
+def named_lines(notes, start=r"Skipped|Left out \d.*?\(|Took the .* from"):
     """The lines that the notes give as skipped, left out, or taken for names and units."""
-    lists = re.findall(
-        r"^(?:Skipped|Left out \d.*?\(|Took the .* from) ?lines? ([\d, to]+)", notes, re.M
-    )
+    lists = re.findall(rf"^(?:{start}) ?lines? ([\d, to]+)", notes, re.M)
     spans = [list(map(int, re.findall(r"\d+", span))) for span in ",".join(lists).split(",")]
     return [line for span in spans if span for line in range(span[0], span[-1] + 1)]
 
@@ -129,8 +129,9 @@ def test_every_row_and_column_is_used_or_named(
     used = [int(table.place(row).split()[1]) for row in y.index]
     assert sorted(used + named_lines(told)) == [n for n, line in enumerate(lines, 1) if line]
     assert y.tolist() == [float(lines[line - 1].split(",")[-1]) for line in used]
-    assert X.notna().all(axis=None)
-    assert len(X) >= (~lost[:, -1]).sum() / 2
+    assert len(X) == (~lost[:, -1]).sum()
+    filled = named_lines(told, r"Kept \d.*?\(")
+    assert filled == np.array(used)[X.isna().any(axis=1)].tolist()
     for name in set(names) - {"Su", choice.get("group")}:
         assert (name in X) != (f'Left out column "{name}" (' in told)
 
@@ -140,15 +141,20 @@ def test_every_row_and_column_is_used_or_named(
     [
         ({"target": "Strenght"}, 'no column "Strenght". Did you mean "Strength"'),
         ({"target": "zzz"}, 'The columns are "w", "Soil"'),
-        ({"target": "Soil"}, 'only text, such as "clay" in line 2'),
+        ({"target": "Soil"}, '"Soil" has one class only'),
+        ({"target": "ref"}, 'too many different values .* "T0" in line 2'),
+        ({"target": "w", "inputs": ["ref"]}, "too many different values"),
+        ({"target": "w", "categorical": ["Strength"]}, "too many different values"),
+        ({"target": "w", "categorical": ["odd"], "inputs": ["even"]}, "neither the target nor"),
         ({"target": "w", "inputs": ["w"]}, '"w" is asked for twice'),
-        ({"target": "odd", "inputs": ["even"]}, "Every row has a missing value"),
+        ({"target": "odd", "group": "even"}, "Every row has a missing value"),
     ],
 )
 def test_a_wrong_choice_is_explained(table_of, options, message):
     columns = {"w": W, "Soil": ["clay"] * 6, "odd": [1, ""] * 3, "even": ["", 2] * 3}
+    table = table_of({**columns, "ref": [f"T{k}" for k in range(6)], "Strength": SU})
     with pytest.raises(InputError, match=message):
-        training_data(table_of({**columns, "Strength": SU}), **options)
+        training_data(table, options.pop("target"), **options)
 
 
 def test_a_table_without_inputs_says_why(table_of):

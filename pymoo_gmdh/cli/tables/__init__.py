@@ -1,14 +1,15 @@
 """Tables as people save them: delimited text and workbooks.
 
 >>> table = read_table("clay.xlsx")                           # doctest: +SKIP
->>> X, y, groups, notes = training_data(table, target="Su")   # doctest: +SKIP
+>>> X, y, groups, notes, time = training_data(table, "Su")    # doctest: +SKIP
 >>> inputs, notes = input_matrix(table, ["N60", "w"])         # doctest: +SKIP
 
 Notes are sentences for the user.
 """
 
 from ...errors import InputError
-from .selection import TrainingData, input_matrix, training_data
+from .inputs import input_matrix
+from .selection import TrainingData, training_data
 from .table import Column, Table, read_table
 
 __all__ = [

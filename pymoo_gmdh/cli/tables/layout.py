@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import mode
+from typing import Any
 
 import numpy as np
 
@@ -81,16 +82,16 @@ class _Scan:
         words = (grid.kinds >= WORD) ^ numbers
         # Judged on the lower half, which a long preamble doesn't reach.
         lower = np.s_[:, len(grid.lines) // 2 :]
-        n_numbers, n_words = (
-            np.array(list(map(np.count_nonzero, a[lower]))) for a in (numbers, words)
-        )
-        self.numeric = (n_numbers > 0) & (2 * n_numbers >= n_words)
-        if not self.numeric.any():
-            self.numeric = numbers.any(axis=1) if numbers.any() else words.any(axis=1)
+        self.numeric: Any = _mostly_numbers(numbers[lower], words[lower])
+        self.is_text = not (self.numeric.any() or _mostly_numbers(numbers, words).any())
+        if self.is_text:  # only categories, so any cell counts
+            self.numeric = (numbers | words).any(axis=1)
+        elif not self.numeric.any():
+            self.numeric = numbers.any(axis=1)
         self.numbers = numbers[self.numeric].sum(axis=0, dtype=np.int16)
         self.words = words[self.numeric].sum(axis=0, dtype=np.int16)
-        self.is_data = self.numbers >= np.maximum(self.words, 1)
         self.is_wide = self.numbers + self.words > int(self.numeric.sum()) // 2
+        self.is_data = self.is_wide if self.is_text else self.numbers >= np.maximum(self.words, 1)
         self.after_gap = np.diff(grid.lines, prepend=0) > 1
 
     def text(self, row: int | None) -> list[str]:
@@ -119,6 +120,8 @@ class _Scan:
         return bool(apart and self.words[row] > self.numbers[:row].max())
 
     def find_header(self) -> int | None:
+        if self.is_text:
+            return int(self.is_wide.argmax())
         first = self.first_data_row()
         wide = [row for row in range(min(first, HEAD_ROWS)) if self.is_wide[row]]
         if len(wide) > 1 and self._heads_next(wide[-2]) and wide[-2] + 1 == wide[-1]:
@@ -139,7 +142,7 @@ class _Scan:
         return fuller or self.units_below(row) is not None
 
     def units_below(self, header: int | None) -> int | None:
-        if header is None or header + 1 == len(self.is_data):
+        if header is None or header + 1 == len(self.is_data) or self.is_text:
             return None
         row = header + 1
         cells = [cell for cell in self.text(row) if cell]
@@ -171,7 +174,7 @@ class _Scan:
         is_data = self.is_data[rows]
         for place in range(len(rows) - is_data[::-1].argmax() if is_data.any() else 0, len(rows)):
             row = rows[place]
-            prose = self.words[row] and not self.is_wide[row]
+            prose = self.words[row] and not (self.is_wide[row] or self.is_text)
             if prose or self.after_gap[row] or not self.same_width(row, max(row - 1, 0)):
                 return rows[place:]
         return rows[:0]
@@ -190,6 +193,12 @@ class _Scan:
                 f"A second table seems to start in {self.grid.place(starts[0])}: "
                 "move it to a file or sheet of its own."
             )
+
+
+def _mostly_numbers(numbers: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """For each column, from masks of the shape (columns, rows)."""
+    n_numbers, n_words = (np.array(list(map(np.count_nonzero, a))) for a in (numbers, words))
+    return (n_numbers > 0) & (2 * n_numbers >= n_words)
 
 
 def _bare_unit(cell: str) -> str:

@@ -30,19 +30,29 @@ def find_name(wanted: str, names: Sequence[str], kind: str, advice: str = "") ->
     """The index of `wanted`, or else of the one name that differs only in case and spacing."""
     if wanted in names:
         return names.index(wanted)
-    key, keys = _loose(wanted), [_loose(name) for name in names]
+    key, keys = loose(wanted), [loose(name) for name in names]
     if keys.count(key) == 1:
         return keys.index(key)
 
     close = difflib.get_close_matches(key, keys)
     near = [name for name, other in zip(names, keys, strict=True) if key in other or other in close]
     if near:
-        near.sort(key=lambda name: -difflib.SequenceMatcher(None, key, _loose(name)).ratio())
+        near.sort(key=lambda name: -difflib.SequenceMatcher(None, key, loose(name)).ratio())
         hint = f"Did you mean {listed(near, quoted)}?"
     else:
         hint = f"The {kind}s are {listed(names, quoted, SHOWN_NAMES)}."
     raise InputError(f"There is no {kind} {quoted(wanted)}. {hint}{advice}")
 
 
-def _loose(name: str) -> str:
+def require_each_once(names: Sequence[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(
+                f"Column {quoted(name)} is asked for twice: "
+                "name it once, as a target, the group, an input or an excluded column."
+            )
+
+
+def loose(name: str) -> str:
+    """What is left of a name if case and spacing don't count."""
     return one_line(unicodedata.normalize("NFKC", name)).casefold()

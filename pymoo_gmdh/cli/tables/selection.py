@@ -1,209 +1,251 @@
-"""Choosing the columns and rows of a table that a model is fitted on, or applied to."""
+"""Choosing the columns and rows of a table that a model is fitted on."""
 
-import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ...errors import InputError
+from ...formula.columns import BLANK, levels_in
 from .columns import Column
-from .dates import DATE_NAME, LEAST_DATE, times_of
-from .labels import label_columns, labels_of
+from .dates import times_of
+from .kinds import Candidate, counts_up
+from .levels import shown_levels
 from .messages import counted, listed, quoted
+from .names import SHOWN_NAMES, require_each_once
+from .numerals import numeral
 from .table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-MANY_ROWS = 10  # losing more than this, and a tenth of the table, is worth a hint
-LEAST_SHARE = 0.5  # of the rows that have a target: inputs that would leave fewer are left out
-
-# Values alone can't tell a row number from a depth read at every metre, so the name must agree.
-COUNTER_NAME = re.compile(
-    r"(.*[\W_])?(no|nr|num|number)\W*|#|n[°º]|s/?n|unnamed: \d+"
-    r"|row|index|idx|run|sample|specimen|test|case|record|obs|observation|serial|item",
-    re.IGNORECASE,
-)
-ID_NAME = re.compile(r"(?i:(.*[\W_])?id|id_.*)|.*[a-z]I[Dd]")
-DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[^\W\d]{3,})\1\d|\d\d?:\d\d")
-
 
 class TrainingData(NamedTuple):
-    """Complete rows only, indexed by their position among the table's data rows."""
+    """Rows are indexed by their position among the table's data rows.
+
+    Categories and classes are text, with "" for a blank. Another gap in an input is NaN.
+    """
 
     X: "pd.DataFrame"
-    y: "pd.Series"
+    y: Any  # a Series; for several targets a DataFrame, in which a row may lack some
     groups: "pd.Series | None"  # labels, as text
-    notes: list[str]  # which columns and rows were left out and why; cells read in a special way
+    notes: list[str]  # what each column was taken for; lost rows; cells read in a special way
     time: "pd.Series | None"
+
+    @property
+    def categories(self) -> list[str]:
+        return [name for name in self.X if self.X[name].dtype != float]
+
+    @property
+    def has_classes(self) -> bool:
+        return self.y.ndim == 1 and self.y.dtype != float
+
+    @property
+    def could_be_numbers(self) -> bool:
+        """Whether the classes are two numbers."""
+        return len(classes := set(self.y)) == 2 and all(map(numeral, classes))
+
+    def by_target(self) -> dict[str, "TrainingData"]:
+        """Each target with the rows that have it."""
+        if self.y.ndim == 1:
+            return {self.y.name: self}
+        return {name: self._replace(y=self.y[name]).rows(self.y[name].notna()) for name in self.y}
+
+    def rows(self, kept: Any) -> "TrainingData":
+        """Those of a mask."""
+        X, y, groups, time = (
+            None if part is None else part[kept]
+            for part in (self.X, self.y, self.groups, self.time)
+        )
+        return TrainingData(X, y, groups, self.notes, time)
 
 
 def training_data(
     table: Table,
-    target: str,
-    inputs: Sequence[str] | None = None,
-    group: str | None = None,
+    *targets: str,
+    inputs: Sequence[str] = (),
     exclude: Sequence[str] = (),
+    categorical: Sequence[str] = (),
+    group: str | None = None,
     time: str | None = None,
     independent_rows: bool = False,
+    regression: bool = False,
 ) -> TrainingData:
-    """Take the named inputs, or else every column that looks like a measurement, less `exclude`.
+    """Take the named inputs, or else every measurement and category, less `exclude`.
 
     Unless the rows are said to be independent, grouped or timed, a label column gives their groups.
+    A target with two values has classes, unless a `regression` is asked for.
     """
     import pandas as pd  # slow to import, and `predict` does without it on a short table
 
-    y = _numeric(table.column(target))
-    excluded = [table.column(name) for name in exclude]
-    chosen = [table.column(name) for name in inputs or ()]
-    labels, clock = (None if name is None else table.column(name) for name in (group, time))
-    asked = _each_once([y, *filter(None, [labels]), *excluded, *chosen])
-    others = [column for column in table.columns if column not in asked]
-    reasons = dict.fromkeys(excluded, "in --exclude")
-    if not (labels or clock or independent_rows) and (found := label_columns(_undated(others))):
-        labels, *finer = found
-        reasons |= dict.fromkeys(finer, "labels")
-        others = [column for column in others if column not in found]
+    marked = [table.column(name) for name in categorical]
+    every = {column: Candidate(column, column in marked) for column in table.columns}
+    outcomes, named, excluded, grouping = (
+        [every[table.column(name)] for name in names]
+        for names in (targets, inputs, exclude, [] if group is None else [group])
+    )
+    clock = None if time is None else table.column(time)
+    asked = [*outcomes, *grouping, *excluded, *named]
+    require_each_once([c.name for c in asked])
+    others = [c for c in every.values() if c not in asked]
+    outcomes = _outcomes(outcomes, regression)
 
-    missing = {y: np.isnan(y.values)}
-    if labels:
-        missing[labels] = (names := labels_of(labels)) == ""
+    lacking = {c.name: c.gaps for c in outcomes}
+    needed = {c.name: c.labels == BLANK for c in grouping}
     if clock:
-        missing[clock] = np.isnan(times := times_of(table, clock))
-    if chosen:
+        needed[clock.name] = np.isnan(times := times_of(table, clock))
+    keep = ~np.any([np.all([*lacking.values()], axis=0), *needed.values()], axis=0)
+    lost = _lost_rows(table, lacking | needed, keep)
+
+    reasons = dict.fromkeys(excluded, "in --exclude")
+    if not independent_rows:
+        is_open = not (grouping or clock)
+        labels = _labels(others, named, is_open)
+        grouping = _coarsest(labels) if is_open else grouping
+        reasons |= {c: "labels" for c in labels if c not in grouping + named}
+    others = [c for c in others if c not in reasons and c not in grouping]
+    if named:
         reasons |= dict.fromkeys(others, "not in --inputs")
     else:
-        reasons |= _unfit_inputs(others, ~np.any(list(missing.values()), axis=0))
-        chosen = [column for column in others if column not in reasons]
+        reasons |= {c: why for c in others if not c.is_marked and (why := c.why_unfit(keep))}
+    chosen = [c.checked() for c in named or others if c not in reasons and c not in grouping]
     left_out = [
-        f"{quoted(c.name)} ({reasons[c]})" for c in table.columns if c in reasons and c is not clock
+        f"{quoted(c.name)} ({reasons[c]})"
+        for c in every.values()
+        if c in reasons and c.column is not clock
     ]
+    _check_choice(chosen, outcomes, marked, left_out)
+
+    notes = [f"Left out column {entry}." for entry in left_out]
+    notes += [note for c in grouping for note in _group_notes(c, keep, is_found=group is None)]
+    notes += _input_notes(chosen, keep, are_found=not named)
+    judged = [c for c in others if not named and c in reasons and not c.has_levels]
+    notes += [note for c in [*outcomes, *chosen, *judged] for note in c.notes]
+    notes += [*lost, *_partial_rows(table, lacking, keep), *_filled_rows(table, chosen, keep)]
+
+    def series(values: np.ndarray, name: str) -> pd.Series:
+        kind = float if values.dtype == float else object
+        return pd.Series(values[keep].astype(kind), np.flatnonzero(keep), kind, name)
+
+    X, Y = (
+        pd.concat([series(c.values, c.name) for c in own], axis=1) for own in (chosen, outcomes)
+    )
+    groups = next((series(c.labels, c.name) for c in grouping), None)
+    return TrainingData(X, Y.squeeze(axis=1), groups, notes, clock and series(times, clock.name))
+
+
+def _outcomes(targets: list[Candidate], regression: bool) -> list[Candidate]:
+    """The targets as they are to be read: as numbers, or one alone as classes."""
+    outcomes = []
+    for target in targets:
+        is_two_valued = len(np.unique(target.checked().values[~target.gaps])) == 2
+        if is_two_valued and not (regression or target.has_levels):
+            target = target.as_classes()
+        if target.has_levels and len(set(target.values[~target.gaps])) < 2:
+            raise InputError(f"Column {quoted(target.name)} has one class only: it needs two.")
+        if target.has_levels and len(targets) > 1:
+            raise InputError(
+                f"{quoted(target.name)} holds classes, and can't share a run with other targets: "
+                "fit it by itself, with the others in --exclude."
+                + " To take its two values as numbers, add --loss squared."
+                * (is_two_valued and target.column.is_numeric)
+            )
+        outcomes.append(target)
+    return outcomes
+
+
+def _labels(others: list[Candidate], named: list[Candidate], is_open: bool) -> list[Candidate]:
+    """As in the estimator, numbers can be labels only while the groups are open, even if named."""
+    texts = [c for c in others if c.has_levels]
+    numbers = [c for c in others + named if is_open and not c.has_levels]
+    return [c for c in texts + numbers if c.is_label]
+
+
+def _coarsest(labels: list[Candidate]) -> list[Candidate]:
+    """The one that gives the groups, if any. A column without blanks says more of them."""
+    from ...screening.roles import coarsest
+
+    whole = [c for c in labels if (c.labels != BLANK).all()]
+    return [coarsest({c: c.labels for c in whole or labels})] if labels else []
+
+
+def _check_choice(
+    chosen: list[Candidate], outcomes: list[Candidate], marked: list[Column], left_out: list[str]
+) -> None:
+    used = [c.column for c in chosen + outcomes]
+    if idle := [column.name for column in marked if column not in used]:
+        raise InputError(
+            f"--categorical names {quoted(idle[0])}, which is neither the target nor an input: "
+            "leave it out, or name it in --inputs."
+        )
     if not chosen:
         raise InputError(
             "No column is fit to be an input: add some, or name them with --inputs."
             + (f" Left out {listed(left_out)}." if left_out else "")
         )
-    notes = [f"Left out column {entry}." for entry in left_out]
-    if labels is not None:
-        notes.append(f"Took the groups from {quoted(labels.name)}.")
-    notes += [
-        f"Kept {quoted(column.name)}, which counts up in ones. If it only numbers the rows, "
-        "name it in --exclude."
-        for column in chosen
-        if not inputs and _counts_rows(column.values)
-    ]
-    missing |= {_numeric(column): np.isnan(column.values) for column in chosen}
-    judged = [y, *(chosen if inputs else others)]
-    notes += [note for c in judged if c not in reasons or c.is_numeric for note in c.notes]
-    keep = ~np.any(list(missing.values()), axis=0)
-    notes += _lost_rows(table, missing, keep)
-
-    def series(values: np.ndarray, name: str) -> pd.Series:
-        return pd.Series(values[keep], index=np.flatnonzero(keep), name=name)
-
-    X = pd.concat([series(column.values, column.name) for column in chosen], axis=1)
-    groups = labels and series(names.astype(object), labels.name)
-    when = clock and series(times, clock.name)
-    return TrainingData(X, series(y.values, y.name), groups, notes, when)
 
 
-def _undated(columns: list[Column]) -> list[Column]:
-    return [c for c in columns if not (c.words.any() and DATE.match(c.cite(c.words, 1), pos=1))]
+def _group_notes(labels: Candidate, keep: np.ndarray, is_found: bool) -> Iterator[str]:
+    names = labels.labels[keep]
+    blanks = " Its blank cells make one group." * bool((names == BLANK).any())
+    can_be_input = is_found and not labels.is_identifier
+    advice = " To make it an input instead, name it in --categorical." * can_be_input
+    source = f"{quoted(labels.name)}, which has {len(set(names)):,}"
+    yield f"Took the groups from {source}.{blanks}{advice}"
+    yield from labels.levels.notes
 
 
-def _lost_rows(table: Table, missing: dict[Column, np.ndarray], keep: np.ndarray) -> list[str]:
-    gaps = {column.name: int(mask.sum()) for column, mask in missing.items() if mask.any()}
-    worst_first = sorted(gaps, key=lambda name: -gaps[name])
-    causes = listed(worst_first, lambda name: f"{gaps[name]:,} in {quoted(name)}")
+def _input_notes(chosen: list[Candidate], keep: np.ndarray, are_found: bool) -> Iterator[str]:
+    for c in chosen:
+        if c.has_levels:
+            levels = levels_in(c.values[keep].tolist())
+            yield (
+                f"Took {quoted(c.name)} as a category of {counted(len(levels), 'level')}: "
+                f"{shown_levels(levels)}."
+            )
+        elif are_found and counts_up(c.values):
+            yield (
+                f"Kept {quoted(c.name)}, which counts up in ones. If it only numbers the rows, "
+                "name it in --exclude."
+            )
+    if coded := [c.name for c in chosen if c.looks_like_codes]:
+        yield (
+            f"Took {listed(coded, quoted, SHOWN_NAMES)} as numbers. If a column holds codes and "
+            "not amounts, name it in --categorical."
+        )
+
+
+def _lost_rows(table: Table, missing: dict[str, np.ndarray], keep: np.ndarray) -> list[str]:
+    causes = _gap_counts(missing, ~keep)
     if not keep.any():
         raise InputError(f"Every row has a missing value ({causes}): fill them, or change columns.")
-    if not (lost := int((~keep).sum())):
+    if keep.all():
         return []
-    share = f"{lost:,} of {counted(len(keep), 'row')}"
-    notes = [f"Left out {share} ({table.place(~keep)}) for missing values: {causes}."]
-    if lost > max(MANY_ROWS, len(keep) / 10):
-        notes.append("To keep more rows, leave a column with gaps out with --exclude.")
-    return notes
+    share = f"{(~keep).sum():,} of {counted(len(keep), 'row')}"
+    return [f"Left out {share} ({table.place(~keep)}) for missing values: {causes}."]
 
 
-def input_matrix(table: Table, names: Sequence[str]) -> tuple[np.ndarray, list[str]]:
-    """A (rows, names) matrix with NaN for cells that aren't numbers, and notes on the cells."""
-    columns = _each_once([table.column(name) for name in names])
-    notes = [
-        f"Took {quoted(column.name)} for {quoted(name)}."
-        for name, column in zip(names, columns, strict=True)
-        if name != column.name
-    ]
-    notes += [note for column in columns for note in column.notes]
-    values = [_numeric(column).values for column in columns]
-    return np.reshape(values, (len(names), table.shape[0])).T, notes
-
-
-def measured_columns(table: Table) -> list[Column]:
-    """Those that look like measurements."""
-    every_row = np.ones(table.shape[0], bool)
-    return [column for column in table.columns if not _why_not_measured(column, every_row)]
-
-
-def _numeric(column: Column) -> Column:
-    if column.doubt:
-        raise InputError(column.doubt)
-    if np.isnan(column.values).all():
-        found = f"only text, such as {column.cite(column.words, 1)}"
-        raise InputError(
-            f"Column {quoted(column.name)} has {found if column.words.any() else 'no values'}: "
-            "it needs numbers."
-        )
-    return column
-
-
-def _each_once(columns: list[Column]) -> list[Column]:
-    for column in columns:
-        if columns.count(column) > 1:
-            raise InputError(
-                f"Column {quoted(column.name)} is asked for twice: "
-                "name it once, as the target, the group, an input or an excluded column."
+def _partial_rows(table: Table, lacking: dict[str, np.ndarray], keep: np.ndarray) -> Iterator[str]:
+    for target, gaps in lacking.items():
+        if (rows := gaps & keep).any():
+            yield (
+                f"Used {counted(int(rows.sum()), 'row')} without {quoted(target)} "
+                f"({table.place(rows)}) for the other targets only."
             )
-    return columns
 
 
-def _unfit_inputs(columns: list[Column], usable: np.ndarray) -> dict[Column, str]:
-    """Why each column is no measurement, or would leave too few of the `usable` rows complete."""
-    reasons = {column: why for column in columns if (why := _why_not_measured(column, usable))}
-    gaps = {column: np.isnan(column.values[usable]) for column in columns if column not in reasons}
-    gaps_in_row = np.sum(list(gaps.values()), axis=0)
-    total = int(usable.sum())
-    for column in sorted(gaps, key=lambda column: -gaps[column].sum()):
-        if np.count_nonzero(gaps_in_row == 0) >= LEAST_SHARE * total:
-            break
-        gaps_in_row -= gaps[column]
-        reasons[column] = f"no number in {gaps[column].sum():,} of {total:,} rows"
-    return reasons
+def _filled_rows(table: Table, chosen: list[Candidate], keep: np.ndarray) -> Iterator[str]:
+    for has_levels, deed in (False, "filled the gaps"), (True, "took a blank as a level"):
+        gaps = {c.name: c.gaps for c in chosen if c.has_levels == has_levels}
+        if (rows := np.any([*gaps.values()], axis=0) & keep).any():
+            yield (
+                f"Kept {counted(int(rows.sum()), 'row')} with a missing input "
+                f"({table.place(rows)}), and {deed}: {_gap_counts(gaps, keep)}."
+            )
 
 
-def _why_not_measured(column: Column, usable: np.ndarray) -> str | None:
-    if not column.is_numeric:
-        if not column.words.any():
-            return "empty"
-        example = column.cite(column.words, 1)
-        return f"{'dates or times' if DATE.match(example, pos=1) else 'text'}: {example}"
-
-    values = column.values[np.isfinite(column.values)]
-    whole = (values == np.round(values)).all()
-    if DATE_NAME.fullmatch(column.name) and values.min() >= LEAST_DATE:
-        return "dates or times"
-    if whole and ID_NAME.fullmatch(column.name):
-        return "identifiers"
-    if whole and COUNTER_NAME.fullmatch(column.name) and len(np.unique(values)) == len(values):
-        return "row numbers"
-    if not column.named and _counts_rows(values) and values[0] in (0, 1):
-        return "row numbers"
-    used = column.values[usable & np.isfinite(column.values)]
-    if len(used) > 1 and np.ptp(used) == 0:
-        return f"constant: always {used[0]:g}"
-    return None
-
-
-def _counts_rows(values: np.ndarray) -> bool:
-    return len(values) > 2 and bool((np.diff(values) == 1).all())
+def _gap_counts(gaps: dict[str, np.ndarray], rows: np.ndarray) -> str:
+    """Among these rows, with the most first: `3 in "w", 1 in "LL"`."""
+    counts = {name: count for name, own in gaps.items() if (count := int((own & rows).sum()))}
+    worst_first = sorted(counts, key=lambda name: -counts[name])
+    return listed(worst_first, lambda name: f"{counts[name]:,} in {quoted(name)}", SHOWN_NAMES)

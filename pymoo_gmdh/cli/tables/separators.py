@@ -22,8 +22,9 @@ def find_separator(sample: list[str], stated: str | None) -> tuple[str, int]:
         raise InputError(f"--separator {stated!r} is not one of {listed(SEPARATORS)}.")
     rows = {name: _sample_rows(sample, SEPARATORS[name]) for name in names}
     merits = {name: _merit(rows[name]) for name in names}
-    best, *others = sorted(names, key=merits.__getitem__, reverse=True)
-    if best == "space" and others and all(merits[others[0]]):
+    is_even = {name: _parts_evenly(sample, SEPARATORS[name]) for name in names}
+    best, *others = sorted(names, key=lambda name: (merits[name], is_even[name]), reverse=True)
+    if best == "space" and others and (all(merits[others[0]]) or is_even[others[0]]):
         # Spaces also free the digits of `BH 12`. They win only if they part number from number.
         pairs = (pair for row in rows[others[0]] for cell in row for pair in pairwise(cell.split()))
         best = best if any(numeral(a) and numeral(b) for a, b in pairs) else others[0]
@@ -42,6 +43,13 @@ def _merit(rows: list[list[str]]) -> tuple[bool, int, bool]:
         for row, count in zip(rows, digits, strict=True)
     )
     return named and any(digits), sum(digits), width > 1
+
+
+def _parts_evenly(sample: list[str], separator: str) -> bool:
+    """Whether most lines get the same several cells: all that shows it in a table of words."""
+    widths = [len(split(line, separator)) for line in sample if line.strip()]
+    usual = mode(widths or [0])
+    return usual > 1 and 2 * widths.count(usual) > len(widths)
 
 
 def _sample_rows(sample: list[str], separator: str) -> list[list[str]]:
