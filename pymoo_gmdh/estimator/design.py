@@ -18,6 +18,7 @@ from .consensus import consensus, voters
 from .finalists import CONSTANT, Finisher
 from .formulas import Weighting, grow_formulas, loss_of
 from .front import Front
+from .gap_weights import weighed_for_gaps
 from .job import Job
 from .networks import search_networks
 from .scoring import Scorer, emphasised
@@ -38,6 +39,7 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
     require_memory(40 * job.table.X.size, "fitting this table")
     rng, budget = np.random.default_rng(job.seed), Budget(job.max_time, monitor)
     with one_blas_thread, np.errstate(all="ignore"):  # a wild candidate just scores badly
+        job = weighed_for_gaps(job)
         sample = _subsample(job, rng)
         seen = softened(_copies(sample, SEARCH_COPY_ROWS, 2, rng))
         every = softened(_copies(job, FINAL_COPY_ROWS, 1, rng))

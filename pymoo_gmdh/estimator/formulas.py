@@ -1,6 +1,6 @@
 """Growing a job's one-line formulas, which also shows how its errors should be measured."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations
 from typing import cast
 
@@ -24,6 +24,7 @@ LONGEST = 32  # symbols, however many `max_symbols` allows
 TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
 LAST_LAYERS = 3  # which draw on all the restarts
+ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
 
 # The relative loss must raise a row's log likelihood by LEAST_GAIN, and by RMSE_PRICE more for
@@ -81,6 +82,14 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
     budget.done += share
     sums = [grown.terms for grown in growths[name].front() if formula_of(grown.terms).inputs]
     return Formulas(sums, _weighting(name, growths[name], rows))
+
+
+def rough_formula(job: Job) -> Weighting:
+    """One that is grown quickly, to judge the rows by."""
+    plain = replace(job, effort=ROUGH_EFFORT, loss="auto", max_symbols=None)
+    return grow_formulas(
+        plain, plain.table, Units.of(plain.table), Budget(None, None), 1.0
+    ).weighting
 
 
 def loss_of(rows: Dataset) -> Loss:

@@ -1,6 +1,5 @@
 """A job without its gross errors, and the table that names them."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,15 +7,11 @@ import numpy as np
 from ..arrays import Ints
 from ..parallel import one_blas_thread
 from ..screening.outliers import Outlier, Predictor, find_outliers
-from ..short.units import Units
-from .budget import Budget
-from .formulas import grow_formulas
+from .formulas import rough_formula
 from .job import Job
 
 if TYPE_CHECKING:
     import pandas as pd
-
-EFFORT = 0.3  # of the formula that tries the suspects
 
 
 def screened(job: Job) -> tuple[Job, list[Outlier]]:
@@ -24,14 +19,12 @@ def screened(job: Job) -> tuple[Job, list[Outlier]]:
     whole = job.encoded()
 
     def formula_of(rows: Ints) -> Predictor:
-        plain = replace(whole.on(rows), effort=EFFORT, loss="auto", max_symbols=None)
-        grown = grow_formulas(plain, plain.table, Units.of(plain.table), Budget(None, None), 1.0)
-        return grown.weighting.pilot.predict
+        return rough_formula(whole.on(rows)).pilot.predict
 
     if job.keep_outliers:
         return whole, []
     with one_blas_thread, np.errstate(all="ignore"):
-        outliers = find_outliers(whole.table, formula_of)
+        outliers = find_outliers(whole.table, formula_of, np.isnan(job.table.X))
     if not outliers:
         return whole, []
     sound = np.delete(np.arange(len(job.table)), [outlier.row for outlier in outliers])

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 
-from ..arrays import Ints
+from ..arrays import Bools, Ints
 from ..errors import InputError
 from ..formula.dataset import Dataset
 from ..formula.gaps import Fill, filled, learn_fills
@@ -49,6 +49,7 @@ class Job:
     n_jobs: int | None
     checkpoint: str | PathLike[str] | None
     fills: Mapping[int, Fill] = field(default_factory=dict)
+    gaps: Bools | None = None  # (rows, inputs): the cells that those have filled, if any
 
     @property
     def neuron_cap(self) -> int | None:
@@ -67,14 +68,16 @@ class Job:
                 "use more folds, or more even groups"
             )
         table = replace(table, weights=table.weights / np.mean(table.weights))
-        numbers = self.row_numbers[rows]
-        return replace(self, table=table, row_numbers=numbers, validation=validation, splits=splits)
+        numbers, gaps = self.row_numbers[rows], None if self.gaps is None else self.gaps[rows]
+        return replace(
+            self, table=table, row_numbers=numbers, validation=validation, splits=splits, gaps=gaps
+        )
 
     def encoded(self) -> "Job":
         """The job with its gaps filled and its levels scored, by rules learnt from its rows."""
-        fills = learn_fills(self.table)
+        fills, gaps = learn_fills(self.table), np.isnan(self.table.X)
         table = with_scores(replace(self.table, X=filled(self.table.X, fills)))
-        return replace(self, table=table, fills=fills)
+        return replace(self, table=table, fills=fills, gaps=gaps if gaps.any() else None)
 
     def with_detected_validation(self) -> "Job":
         if (found := self.validation.detected(self.encoded().table)) is self.validation:

@@ -55,6 +55,9 @@ def search_networks(
     others = [refine(layout, scorer) for layout in layouts]
     sizes = [*(4 * count_neurons(genomes) + 2), *(layout.n_coefficients for layout in layouts)]
     listed = _shortlist(scores + [candidate.scores for candidate in others], sizes)
+    widest = max(len(layout.inputs) for layout in layouts)  # no choice of inputs flatters these
+    ridges = [k for k, each in enumerate(layouts) if each.is_linear and len(each.inputs) == widest]
+    listed = np.union1d(listed, len(genomes) + np.array(ridges, int))
     return Networks(
         finalists=problem.candidates(genomes[listed[listed < len(genomes)]])
         + [others[i - len(genomes)] for i in listed[listed >= len(genomes)]],

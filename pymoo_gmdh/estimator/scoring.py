@@ -1,5 +1,6 @@
 """Scoring a fit on splits of the rows and on noisy tables."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Protocol
@@ -15,7 +16,6 @@ from .formulas import Weighting
 from .job import Job
 
 N_TABLES = 16  # noisy tables, each scored on every split
-OPTIMISM = 1.5  # searching fits the check rows too: log error rises by this × freedom / rows
 LEAST_LEFT = 0.1  # groups left over, for each one's worth of freedom: keeps the factor finite
 
 
@@ -24,6 +24,9 @@ class Fitted(Protocol):
 
     @property
     def freedom(self) -> float: ...
+
+    @property
+    def inputs(self) -> tuple[int, ...]: ...
 
     def predict(self, X: Floats) -> Floats: ...
 
@@ -110,7 +113,8 @@ class Scorer:
             drawn, judged = self.loss.errors(self.noisy[-1], moved), self.loss.errors(y, moved)
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
-        optimism = self._optimism(fit, y - self.loss.expected(fitted + shifts[:, 0]))
+        freedom = self._freedom(fit, y - self.loss.expected(fitted + shifts[:, 0]))
+        optimism = self.loss.optimism(noise_free[1], freedom)
         clean, noisy = (
             np.einsum("stn,sn->n", squares, self.shares[1])
             * (optimism / n_splits / squares.shape[1])
@@ -121,22 +125,24 @@ class Scorer:
         scores = Scores(*np.fmin([*moments(errors)[0], *noise_free, *totals], WORST).tolist())
         return Candidate(fit, scores, own * self.emphasis, noisy * self.emphasis, optimism)
 
-    def _optimism(self, fit: Fitted, residuals: Floats) -> float:
-        """The factor by which a search flatters the errors (splits, rows) of the model it picks.
+    def _freedom(self, fit: Fitted, residuals: Floats) -> float:
+        """For each row, with which a search has fitted the check rows' errors (splits, rows) too.
 
+        The choice of inputs counts as in the extended Bayesian information criterion.
         The part of the error that a group's rows share rests on only as many cases as there are
         groups. A model that spends nearly that much freedom on them has memorised them.
         """
         n_rows, n_groups = len(self.table), self.evidence.max() + 1
+        freedom = fit.freedom + 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
         if n_groups == n_rows:
-            return np.exp(OPTIMISM * fit.freedom / n_rows)
+            return freedom / n_rows
         weights = self.weighted.weights * self.shares[1].any(axis=0)
         unseen = np.sum(residuals * (self.shares[1] > 0), axis=0)
         sums, sizes = (np.bincount(self.evidence, part) for part in (weights * unseen, weights))
         shared = np.sum(sums**2 / (sizes + 1e-300)) / (weights @ unseen**2 + 1e-300)
-        spent = fit.freedom * fit.share_between(self.weighted, self.evidence)
+        spent = freedom * fit.share_between(self.weighted, self.evidence)
         between = spent / max(n_groups - spent, LEAST_LEFT * spent, 1e-9)
-        return np.exp(OPTIMISM * (shared * between + (1 - shared) * fit.freedom / n_rows))
+        return shared * between + (1 - shared) * freedom / n_rows
 
 
 def emphasised(copies: Dataset, emphasis: Floats) -> Dataset:

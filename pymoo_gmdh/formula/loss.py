@@ -14,6 +14,7 @@ from ..arrays import Floats
 from .dataset import Dataset
 
 SMALL = 0.05  # the share of the rows that are nearest zero, and weigh no more than the next
+DOUBT = 0.2  # rows' worth of each class that counts for the other. Platt's 1 blurs clear borders
 MOST_ERROR = 3.0  # a row's size is at least its value ÷ this, so that no row swamps the others
 
 
@@ -30,6 +31,10 @@ class Loss:
     def expected(self, predicted: Floats) -> Floats:
         """The target's mean, for a formula's values."""
         return predicted
+
+    def optimism(self, error: float, freedom: float) -> float:
+        """The factor by which this much freedom for each row lowers a mean error, as in the AIC."""
+        return np.exp(freedom)
 
     def working(self, data: Dataset, predicted: Floats) -> Dataset:
         return data
@@ -79,13 +84,16 @@ class LogLoss(Loss):
     def expected(self, predicted: Floats) -> Floats:
         return expit(predicted)
 
+    def optimism(self, error: float, freedom: float) -> float:
+        return 1 + freedom / (2 * error + 1e-300)
+
 
 def softened(data: Dataset) -> Dataset:
-    """A table of classes as it is fitted: n rows of a class are (n + 1) / (n + 2) sure of it.
+    """A table of classes as it is fitted: each class's rows share a little doubt about it.
 
-    This is Platt's rule. It keeps the log-odds finite where the classes don't overlap.
+    As in Platt's scaling, this keeps the log-odds finite where the classes don't overlap.
     """
     if not data.columns.classes:
         return data
     no, yes = np.bincount(data.y.astype(int), data.weights, 2)
-    return replace(data, y=np.where(data.y, 1 - 1 / (yes + 2), 1 / (no + 2)))
+    return replace(data, y=np.where(data.y, 1 - DOUBT / (yes + 2), DOUBT / (no + 2)))

@@ -79,8 +79,12 @@ class JointFit:
 
     @property
     def freedom(self) -> float:
-        """The effective coefficients, and one for the choice of each neuron's sources."""
-        return self.determined + (0 if self.layout.is_linear else len(self.layout.links))
+        """The effective coefficients, and a half for the choice of each neuron's sources."""
+        return self.determined + (0 if self.layout.is_linear else len(self.layout.links) / 2)
+
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return self.layout.inputs
 
     def refitted(self, data: Dataset, n_steps: int) -> "JointFit":
         """The fit on other rows, under the same penalty."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..formula.dataset import Dataset
 from .robust_fit import ratio_scale, robust_predictions
 
@@ -33,8 +33,13 @@ class Outlier(NamedTuple):
     column: int
 
 
-def find_outliers(table: Dataset, model_of: Callable[[Ints], Predictor]) -> list[Outlier]:
-    """`model_of` gives a flexible model of some rows. It is called only if there are suspects."""
+def find_outliers(
+    table: Dataset, model_of: Callable[[Ints], Predictor], filled: Bools
+) -> list[Outlier]:
+    """`model_of` gives a flexible model of some rows. It is called only if there are suspects.
+
+    The cells in `filled` (rows, inputs) were missing, and might have had any value in their range.
+    """
     if len(table) < LEAST_ROWS or len(np.unique(table.y)) <= LEAST_LEVELS:
         return []
     most = max(int(MOST_SHARE * len(table)), 1 + (len(table) >= 2 * LEAST_ROWS))
@@ -54,6 +59,10 @@ def find_outliers(table: Dataset, model_of: Callable[[Ints], Predictor]) -> list
     # Past the other rows, the formula is trusted for only half of the change that it predicts.
     within = predict(table.X[rows].clip(*table.rows(others).ranges))
     doubt = np.nan_to_num(np.abs(predicted[rows] - within) / 2)
+    for j in np.flatnonzero(filled[rows].any(axis=0)):
+        is_unknown = filled[rows] & (np.arange(filled.shape[1]) == j)
+        ends = [predict(np.where(is_unknown, end, table.X[rows])) for end in table.ranges]
+        doubt += np.nan_to_num(np.abs(ends - predicted[rows]).max(axis=0))
     errors, unexplained = table.y[rows] - predicted[rows], np.abs(table.y[rows] - within)
     predicted[rows] += np.clip(errors, -doubt, doubt)
     distances = _distances(table.y, predicted)

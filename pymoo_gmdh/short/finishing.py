@@ -30,7 +30,6 @@ from .tidying import tidy
 from .units import Units
 
 N_STEPS, CONVERGED = 30, 1e-6
-CHOICE = 0.5  # choosing a symbol fits the rows about as much as this share of a parameter
 UNIT_DOUBT, UNIT_GAP = 0.03, 3.0  # a factor is 1 if it is known this well, and within 3 errors
 
 
@@ -49,12 +48,16 @@ class ShortFit:
 
     @property
     def freedom(self) -> float:
-        """The parameters, the choices that the search made among pieces, and any wildness."""
-        choices = CHOICE * count_symbols(self.terms)
+        """The parameters, one for the choice of each symbol, and any wildness."""
+        choices = count_symbols(self.terms)
         return self.fit.determined + choices + self.units.wildness(self.fit, OUTPUT)
 
+    @property
+    def inputs(self) -> tuple[int, ...]:
+        return self.fit.formula.inputs
+
     def predict(self, X: Floats) -> Floats:
-        used = list(self.fit.formula.inputs)
+        used = list(self.inputs)
         inputs = X.T[used] / self.units.inputs[used, None]
         return self.units.target * self.fit.formula(inputs, self.fit.values)
 

@@ -47,7 +47,9 @@ def test_the_formula_gives_the_true_log_odds(fitted):
     assert fitted.classes_.tolist() == ["no", "yes"]
     assert np.abs(found[:, 1] - CHANCE).mean() < 0.05
     assert expit(loads(dumps(fitted.network_)).predict(NEW)) == pytest.approx(found[:, 1])
-    assert (fitted.network_.columns.target, fitted.network_.is_short) == ("liq", True)
+    short = fitted.networks_[fitted.front_["short"].argmax()]
+    assert (short.columns.target, short.is_short) == ("liq", True)
+    assert np.abs(expit(short.predict(NEW)) - CHANCE).mean() < 0.06
     assert "log loss" in fitted.reason_
 
 

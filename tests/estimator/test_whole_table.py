@@ -122,6 +122,15 @@ def test_intervals_hold_whatever_is_missing(gappy, blanked):
     assert 0.8 <= np.mean((lower <= measured) & (measured <= upper)) <= 0.995
 
 
+@pytest.mark.parametrize("n_gaps", [3, 40])
+def test_rows_with_gaps_neither_blur_the_formula_nor_pass_for_gross_errors(n_gaps):
+    table = X.drop(columns="w").assign(N=X["N"].mask(X.index < n_gaps))
+    mistyped = y.mask(y.index == 1, 1e4)
+    model = quick().fit(table, mistyped)
+    assert rmse(model.predict(NEW.drop(columns="w")), TRUTH) < 0.6
+    assert model.outliers_["row"].tolist() == [1]
+
+
 def test_a_model_that_saw_no_gap_takes_one(fitted):
     row = X[:1].assign(N=np.nan)
     assert fitted.predict(row) == pytest.approx(fitted.predict(row.fillna(X["N"].mean())), rel=0.01)
