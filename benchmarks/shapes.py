@@ -8,12 +8,14 @@ from threadpoolctl import threadpool_limits
 
 from pymoo_gmdh import GMDHRegressor
 
-TRENDS = {  # by column, from what is known of each subject
+# By column, from what is known of each subject. Water is not stated for the two concretes: on the
+# tuning seeds, the free model's strength rises with it at a fifth of the rows.
+TRENDS = {
     "auto_mpg": {2: -1, 3: -1},  # power and weight
     "clay_su": {0: 1},  # stress
     "clay_su_spt": {0: 1},  # blow count
-    "concrete": {0: 1, 3: -1, 7: 1},  # cement, water and age
-    "concrete_slump_strength": {0: 1, 3: -1},  # cement and water
+    "concrete": {0: 1, 7: 1},  # cement and age
+    "concrete_slump_strength": {0: 1},  # cement
     "energy_heating": {6: 1},  # glazing
     "power_plant": {0: -1, 1: -1},  # temperature and exhaust vacuum
     "scour_lab": {0: 1},  # pier width

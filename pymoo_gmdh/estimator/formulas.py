@@ -111,7 +111,8 @@ def _start(loss: str, job: Job, rows: Dataset, units: Units) -> Growth:
         sign = float(np.sign(rows.y[0]))
     elif loss == "relative":
         rows = RelativeLoss.of(rows, rows.y).working(rows, rows.y)
-    table = Table(rows, units, order, min(len(rows), len(job.table)), sign)
+    n_rows = min(len(rows), len(job.table))
+    table = Table(rows, units, order, n_rows, min(n_rows, job.validation.evidence.max() + 1), sign)
     return Growth(table, min(job.max_symbols or ONE_LINE, LONGEST), bool(job.max_symbols))
 
 

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 
-from ..arrays import Bools, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..formula.dataset import Dataset
 from ..formula.gaps import Fill, filled, learn_fills
 from ..formula.tables import with_scores
 from ..network.least_squares import TERMS
 from ..robust.splits import Split
+from ..screening.groups import repeats_by_chance
 from .rivals import Rival
 from .validation import Validation
 
@@ -87,8 +88,18 @@ class Job:
     def on_distinct_rows(self) -> "Job":
         """The job without rows of no weight, and with each repeated row once, weighing as all do.
 
-        Copies of a row on both sides of a split would reward a network for memorising it.
+        Copies of a row on both sides of a split would reward a network for memorising it. Equal
+        rows that are no copies stay apart: those of a class, and those that chance explains.
         """
+        table = self.table
+        if not table.columns.classes:
+            weights = self._merged_weights()
+            is_merged = LEAST_DISTINCT_ROWS <= np.count_nonzero(weights) < len(table)
+            if is_merged and not repeats_by_chance(table.stacked().T):
+                table = replace(table, weights=weights)
+        return replace(self, table=table).on(np.flatnonzero(table.weights))
+
+    def _merged_weights(self) -> Floats:
         import pandas as pd
 
         table, labels = self.table, self.validation.labels
@@ -98,6 +109,4 @@ class Job:
         _, first, copy_of = np.unique(hashes, return_index=True, return_inverse=True)
         weights = np.zeros(len(table))
         weights[first] = np.bincount(copy_of, table.weights)
-        if np.count_nonzero(weights) >= LEAST_DISTINCT_ROWS:
-            table = replace(table, weights=weights)
-        return replace(self, table=table).on(np.flatnonzero(table.weights))
+        return weights

@@ -26,6 +26,9 @@ class Fitted(Protocol):
     def freedom(self) -> float: ...
 
     @property
+    def wildness(self) -> float: ...
+
+    @property
     def inputs(self) -> tuple[int, ...]: ...
 
     def predict(self, X: Floats) -> Floats: ...
@@ -93,6 +96,7 @@ class Scorer:
             None if noise.exact else replace(noise, latin=True).draw(table.stacked(), N_TABLES, rng)
         )
         self.evidence = job.validation.evidence
+        self.n_groups = self.evidence.max() + 1
         self.shares = np.zeros((2, len(job.splits), len(table)))  # of each side of each split
         for number, split in enumerate(job.splits):
             for side, rows in enumerate(split):
@@ -114,7 +118,7 @@ class Scorer:
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
         freedom = self._freedom(fit, y - self.loss.expected(fitted + shifts[:, 0]))
-        optimism = self.loss.optimism(noise_free[1], freedom)
+        optimism = self.loss.optimism(noise_free[1], freedom + fit.wildness / self.n_groups)
         clean, noisy = (
             np.einsum("stn,sn->n", squares, self.shares[1])
             * (optimism / n_splits / squares.shape[1])
@@ -132,7 +136,7 @@ class Scorer:
         The part of the error that a group's rows share rests on only as many cases as there are
         groups. A model that spends nearly that much freedom on them has memorised them.
         """
-        n_rows, n_groups = len(self.table), self.evidence.max() + 1
+        n_rows, n_groups = len(self.table), self.n_groups
         freedom = fit.freedom + 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
         if n_groups == n_rows:
             return freedom / n_rows

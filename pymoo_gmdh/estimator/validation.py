@@ -53,10 +53,9 @@ class Validation:
         """The scheme that these rows call for, if none was stated."""
         if self.kind != "independent":
             return self
-        numeric = table.columns.numeric
-        if groups := find_groups(table.X[:, numeric]):
+        if groups := find_groups(table.X, table.columns.numeric):
             if len(groups.columns) < np.count_nonzero(np.ptp(table.X, axis=0)):
-                names = ", ".join(repr(table.columns.inputs[numeric[k]]) for k in groups.columns)
+                names = ", ".join(repr(table.columns.inputs[j]) for j in groups.columns)
                 return _grouped(groups.labels, f"that have equal {names}")
             count = np.sum(np.bincount(groups.labels)[groups.labels] > 1)
             description = (

@@ -44,7 +44,7 @@ class JointFit:
     """A network under refinement. In the tables given to it, a measured row has the weight 1."""
 
     trends: Trends
-    start: Polynomial  # without bounds, and with a `Parameter` for each fitted coefficient
+    start: Polynomial  # with a `Parameter` for each fitted number, and only the trends' bounds
     fit: Fit
     unit: float  # of the residuals
     precisions: Floats
@@ -55,7 +55,9 @@ class JointFit:
     @classmethod
     def of(cls, layout: Layout, data: Dataset, n_steps: int) -> "JointFit":
         """Start from the neuron-wise fit, and weigh the evidence anew every few steps."""
-        start, kinds = _start(layout, data)
+        (start, kinds), trends = _start(layout, data), Trends.of(layout, data.columns)
+        if trends.held:
+            start.bounds[trends.held] = np.column_stack(start.extremes(data))[trends.held]
         fit = Fit.at(start.formula(), logistic=bool(data.columns.classes))
         term = np.array([kinds[id(parameter)] for parameter in fit.formula.tape.parameters])
         curved, precisions = term == SHRUNK, np.array(PRECISIONS)[term]
@@ -63,7 +65,7 @@ class JointFit:
         unit = 1.0 if fit.logistic else np.sqrt(data.variance) or 1.0
         rows, n_rows = rows_for(fit.formula, data, unit), float(data.weights.sum())
         fit = fit.on(rows)
-        trends, variance = Trends.of(layout, data.columns), _variance(fit, n_rows)
+        variance = _variance(fit, n_rows)
         joint = cls(trends, start, fit, unit, precisions, curved, variance)._penalised(n_rows)
         for done in range(0, n_steps, REWEIGH_EVERY):
             before = joint.fit.values
@@ -81,6 +83,11 @@ class JointFit:
     def freedom(self) -> float:
         """The effective coefficients, and a half for the choice of each neuron's sources."""
         return self.determined + (0 if self.layout.is_linear else len(self.layout.links) / 2)
+
+    @property
+    def wildness(self) -> float:
+        """None, as it will have bounds."""
+        return 0.0
 
     @property
     def inputs(self) -> tuple[int, ...]:
@@ -115,7 +122,9 @@ class JointFit:
 
     def _improved(self, fit: Fit, rows: Floats, n_steps: int) -> "JointFit":
         if self.trends.signs:
-            return replace(self, fit=self.trends.improved(self.start, fit, rows, n_steps))
+            return replace(
+                self, fit=self.trends.improved(self.start, fit, rows, n_steps, CONVERGED)
+            )
         return replace(self, fit=fit.improved(rows, n_steps, CONVERGED, alike=True))
 
     def _penalised(self, n_rows: float) -> "JointFit":
@@ -151,10 +160,8 @@ def bounded(raw: Polynomial, data: Dataset, variance: float) -> Polynomial:
     if is_bounded:
         least, most = raw.extremes(data)
         curved = np.abs(np.array(raw.coefficients)[:, 3:]).sum(axis=1) > 0
-        share = np.full(len(curved), np.clip(TRUST / (variance + NEGLIGIBLE), MARGIN, 0.5))
-        held = Trends.of(layout, data.columns).held
-        curved[held], share[held] = True, MARGIN
-        margin = share * (most - least)
+        curved &= np.isinf(bounds[:, 0])  # those for a trend have theirs already
+        margin = np.clip(TRUST / (variance + NEGLIGIBLE), MARGIN, 0.5) * (most - least)
         bounds[curved] = np.column_stack([least - margin, most + margin])[curved]
         if layout.origins[-1] is not None:  # a margin on the logarithm can be vast in the target
             top = raw.target_scale.encode((seen.high + MARGIN * (seen.high - seen.low))[None])

@@ -55,8 +55,7 @@ def printed(joint: JointFit, data: Dataset) -> Model | None:
     sample, trends = sample_of(data), joint.trends
     raw = _folded(joint.polynomial(), sample, may_flip=not trends.signs)
     held = bounded(raw, data, joint.variance)
-    free = np.setdiff1d(np.arange(len(raw.bounds) - 1), trends.held)
-    held.bounds[free] = raw.bounds[free]
+    held.bounds[:-1] = raw.bounds[:-1]
     held = _with_round_bounds(held)
     fit = Fit.at(raw.formula(), joint.fit.logistic)
 
@@ -101,6 +100,7 @@ def _folded(raw: Polynomial, data: Dataset, may_flip: bool) -> Polynomial:
     unless it `may_flip`.
     """
     values, target = raw.values(data), raw.target_scale
+    bounds = raw.bounds.copy()
     centres = np.array(
         [_centre(*pair) for pair in zip(raw.scale.centre, raw.scale.spread, strict=True)]
     )
@@ -120,6 +120,7 @@ def _folded(raw: Polynomial, data: Dataset, may_flip: bool) -> Polynomial:
         centre = _centre((values[k].mean() - c[0]) / factor, values[k].std() / abs(factor))
         offsets.append(c[0] + factor * centre)
         factors.append(factor)
+        bounds[k] = np.sort((bounds[k] - offsets[-1]) / factor)
         free = [Parameter(x) if x and t != lead else x for t, x in enumerate((c / factor).tolist())]
         rows.append([-centre, *free[1:]])
     return replace(
@@ -127,6 +128,7 @@ def _folded(raw: Polynomial, data: Dataset, may_flip: bool) -> Polynomial:
         scale=replace(raw.scale, centre=centres, spread=np.ones(len(centres))),
         target_scale=replace(target, centre=np.zeros(1), spread=np.ones(1)),
         coefficients=rows,
+        bounds=bounds,
         tables={j: list(map(Parameter, row)) for j, row in raw.tables.items()},
     )
 
@@ -150,5 +152,6 @@ def _with_round_bounds(held: Polynomial) -> Polynomial:
         np.array([scale.low, scale.high]) + margins * [[-0.5], [0.5]], margins / 2
     )
     widths = np.diff(held.bounds).T  # a ceiling with no floor is on the target's logarithm
+    widths[:, :-1] /= 20  # an inner neuron's bounds act on the rows too
     bounds = outward(held.bounds.T, np.where(np.isfinite(widths), widths, 1.0) / 50 * [[1], [1]]).T
     return replace(held, scale=replace(scale, floor=floor, ceiling=ceiling), bounds=bounds)

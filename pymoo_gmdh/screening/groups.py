@@ -29,13 +29,18 @@ class Groups:
     columns: tuple[int, ...]  # the inputs that showed them
 
 
-def find_groups(X: Floats) -> Groups | None:
-    """Groups shown by several inputs that change together, or else by rows with equal inputs."""
-    if len(X) < LEAST_ROWS or not X.shape[1]:
+def repeats_by_chance(X: Floats) -> bool:
+    """Whether the columns have so few values that equal rows are to be expected."""
+    table = _Agreement(X)
+    return 0 < table.agreeing(list(range(X.shape[1]))) < LEAST_LIFT * table.alone.prod()
+
+
+def find_groups(X: Floats, numeric: list[int]) -> Groups | None:
+    """Groups shown by `numeric` inputs that change together, or else by rows with equal inputs."""
+    if len(X) < LEAST_ROWS:
         return None
-    sample = X[np.random.default_rng(0).permutation(len(X))[:MOST_ROWS]]
-    table = _Agreement(sample)
-    for columns in table.changing_together(), table.repeated():
+    table = _Agreement(X)
+    for columns in table.changing_together(numeric), table.repeated():
         if columns and can_be_held_out(np.bincount(labels := _labels(X[:, columns]))):
             return Groups(labels, tuple(sorted(columns)))
     return None
@@ -45,14 +50,17 @@ class _Agreement:
     """How often two rows agree, in each column and in sets of columns."""
 
     def __init__(self, X: Floats) -> None:
+        X = X[np.random.default_rng(0).permutation(len(X))[:MOST_ROWS]]
         self.codes = np.array([np.unique(column, return_inverse=True)[1] for column in X.T])
         self.n_pairs = len(X) * (len(X) - 1) / 2
         self.alone = np.array([self._share(np.bincount(codes)) for codes in self.codes])
 
-    def changing_together(self) -> list[int]:
+    def changing_together(self, columns: list[int]) -> list[int]:
         """The pair of columns with the most lift, and then each that adds enough to it."""
         tied = [
-            j for j in np.argsort(self.alone).tolist() if self.alone[j] < 1 and self._covers([j])
+            j
+            for j in sorted(columns, key=self.alone.item)
+            if self.alone[j] < 1 and self._covers([j])
         ]
         options = [list(pair) for pair in combinations(tied[:MOST_COLUMNS], 2)]
         chosen, lift = [], 1.0
@@ -73,7 +81,7 @@ class _Agreement:
             return []
         if len(varying) == 1:
             return varying * (self.codes[varying].max() >= MANY_LEVELS and self._covers(varying))
-        pairs, expected = self.n_pairs * np.array([self._agreeing(varying), self.alone.prod()])
+        pairs, expected = self.n_pairs * np.array([self.agreeing(varying), self.alone.prod()])
         if not pairs or poisson.sf(round(pairs) - 1, LEAST_LIFT * expected) > CHANCE:
             return []
         return varying if np.median(self._determination(varying)) >= DETERMINED else []
@@ -81,8 +89,8 @@ class _Agreement:
     def _determination(self, columns: list[int]) -> Floats:
         """For each column, the chance that two rows agree in it if they do in the others."""
         tried = columns[:MOST_COLUMNS]
-        others = [self._agreeing([k for k in columns if k != j]) for j in tried]
-        return self._agreeing(columns) / np.array(others)
+        others = [self.agreeing([k for k in columns if k != j]) for j in tried]
+        return self.agreeing(columns) / np.array(others)
 
     def _counts(self, columns: list[int]) -> Ints:
         return np.bincount(_labels(self.codes[columns].T))
@@ -90,11 +98,11 @@ class _Agreement:
     def _share(self, counts: Ints) -> float:
         return float(counts @ (counts - 1) / 2 / self.n_pairs)
 
-    def _agreeing(self, columns: list[int]) -> float:
+    def agreeing(self, columns: list[int]) -> float:
         return self._share(self._counts(columns))
 
     def _lift(self, columns: list[int]) -> float:
-        return self._agreeing(columns) / self.alone[columns].prod()
+        return self.agreeing(columns) / self.alone[columns].prod()
 
     def _covers(self, columns: list[int]) -> bool:
         """Whether most rows agree with another in these columns."""

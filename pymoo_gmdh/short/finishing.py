@@ -48,9 +48,12 @@ class ShortFit:
 
     @property
     def freedom(self) -> float:
-        """The parameters, one for the choice of each symbol, and any wildness."""
-        choices = count_symbols(self.terms)
-        return self.fit.determined + choices + self.units.wildness(self.fit, OUTPUT)
+        """The parameters, and one for the choice of each symbol."""
+        return self.fit.determined + count_symbols(self.terms)
+
+    @property
+    def wildness(self) -> float:
+        return self.units.wildness(self.fit, OUTPUT)
 
     @property
     def inputs(self) -> tuple[int, ...]:

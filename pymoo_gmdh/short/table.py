@@ -28,11 +28,17 @@ class Table:
 
     If `sign` is 1 or -1, errors are those of log(sign × target). `order` lists the numeric inputs,
     the most important first. In that order too, `indicators` has a matrix (rows, levels) for each
-    category. `n_rows` counts the measured rows among these.
+    category. `n_rows` counts the measured rows among these, and `n_groups` the independent ones.
     """
 
     def __init__(
-        self, data: Dataset, units: Units, order: Sequence[int], n_rows: int, sign: float = 0.0
+        self,
+        data: Dataset,
+        units: Units,
+        order: Sequence[int],
+        n_rows: int,
+        n_groups: int,
+        sign: float = 0.0,
     ) -> None:
         data = units.apply(data)
         # Single precision hides the last bits, in which other units would differ.
@@ -47,6 +53,7 @@ class Table:
         }
         self.order = order = [j for j in order if j not in categories]
         self.units, self.n_rows, self.sign = units, n_rows, sign
+        self.n_groups = n_groups
         self.logistic = bool(data.columns.classes)
         self.step = VALUE if sign else OUTPUT
         self.box = with_margin(units.ranges)
@@ -96,10 +103,9 @@ class Table:
 
     def score(self, terms: Sum, fit: Fit) -> float:
         """The priced leave-one-out error."""
-        oddness = GROUP * count_groups(terms) + self.units.wildness(fit, self.step)
-        return self.priced(
-            fit.left_one_out(self._rows(fit)), (fit.determined + oddness) / self.n_rows
-        )
+        price = (fit.determined + GROUP * count_groups(terms)) / self.n_rows
+        price += self.units.wildness(fit, self.step) / self.n_groups
+        return self.priced(fit.left_one_out(self._rows(fit)), price)
 
     def _start(self, terms: Sum) -> Fit:
         formula = formula_of(terms)

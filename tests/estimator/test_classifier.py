@@ -65,6 +65,15 @@ def test_the_held_out_figures_are_scikit_learns(fitted):
     assert held_out.beats_the_shares
 
 
+def test_a_table_of_categories_alone_keeps_its_equal_rows():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({name: rng.choice(list("abc"), 900) for name in ("deck", "age", "sex")})
+    chance = expit(2 * (X["sex"] == "a") - 1.5 * (X["deck"] == "c"))
+    model = quick().fit(X, rng.random(900) < chance)
+    assert (model.validation_.kind, len(model.validation_.labels)) == ("independent", 900)
+    assert np.abs(model.predict_proba(X)[:, 1] - chance).mean() < 0.04
+
+
 def test_pure_noise_gets_the_shares_and_a_plain_verdict():
     model = quick(held_out=True).fit(X[:100], y[100:200].to_numpy())
     assert model.predict_proba(NEW)[:, 1] == pytest.approx(np.mean(y[100:200] == "yes"), abs=0.02)

@@ -75,6 +75,12 @@ def test_every_kind_of_table_gives_the_same_model(fitted):
         assert np.array_equal(model.predict(table), fitted.predict(X))
 
 
+def test_rows_that_are_equal_by_chance_are_neither_groups_nor_copies():
+    X, y = soils(600)
+    model = quick(effort=0.05).fit(X[["soil", "supplier", "N"]].round(), (y / 80).round())
+    assert (model.validation_.kind, len(model.validation_.labels)) == ("independent", 600)
+
+
 def test_each_column_is_given_a_role():
     rows = np.arange(120)
     table = pd.DataFrame({"x": rows * 0.5, "soil": np.array(list("abc"))[rows % 3]})
