@@ -20,6 +20,7 @@ KINDS = {
     "walks": row_cases.walks,
     "sorted by the target": partial(row_cases.independent, sorted_by=-1),
     "crossed, replicated": partial(row_cases.crossed, replicates=2),
+    "the noisiest fifth": row_cases.uneven,
     "mistyped": row_cases.mistyped,
     "pure noise": row_cases.pure_noise,
 }

@@ -59,6 +59,14 @@ def crossed(rng, replicates=1):
     return *draw(replicates), *draw(30)
 
 
+def uneven(rng):
+    """A scatter of 0.1 + 2 b². The new cases are the noisiest fifth."""
+    X = rng.uniform(0, 1, (1200, 3))
+    X[200:, 1] = rng.uniform(0.8, 1, 1000)
+    y = 5 * X[:, 0] + rng.normal(0, 0.1 + 2 * X[:, 1] ** 2)
+    return X[:200], y[:200], X[200:], y[200:]
+
+
 def mistyped(rng):
     """y = a b, with 2 of 60 targets ten times too large."""
     X = rng.uniform(1, 10, (1060, 2))

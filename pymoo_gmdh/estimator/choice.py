@@ -1,7 +1,7 @@
 """Which model to recommend: the shortest that is as good as the best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -23,10 +23,13 @@ class Choice:
     chosen: int
     is_close: bool  # whether the chosen one is close to the best, and not only tied with it
     noise_ignored: int  # the choice for rows as they were measured
+    is_strict: bool = False  # whether the best was chosen whatever its length
 
     def reason(self, error: str) -> str:
         """`error` names what the models were compared by."""
         close, lowest = f"{CLOSE:.0%}", f"has the lowest cross-validated {error}"
+        if self.is_strict:
+            return f"Model {self.best} {lowest} with the stated noise on its inputs."
         like = f"no more than {close} worse than" if self.is_close else "statistically tied with"
         against = f"{like} model {self.best}, which {lowest}"
         if self.chosen != self.shortest:
@@ -66,6 +69,11 @@ class Judge:
             noise_ignored = good[0]
         is_close = bool(self._is_close(robust[:1], best, self.losses)[0])
         return Choice(best, int(good[0]), int(robust[0]), is_close, int(noise_ignored))
+
+    def lowest(self, rows: Ints) -> Choice:
+        """The best of these rows, however long it is."""
+        choice = self.choose(rows)
+        return replace(choice, shortest=choice.best, chosen=choice.best, is_strict=True)
 
     def _is_as_good(self, rows: Ints, best: int, losses: Floats) -> Bools:
         gaps = losses[rows] - losses[best]

@@ -50,7 +50,9 @@ class Front:
         kept = _non_dominated([*distinct.values()], rounding)
         judge = Judge([finalist.scored for finalist in kept], labels, rounding, scorer.loss.power)
         is_short = np.array([finalist.network.is_short for finalist in kept])
-        overall = short = judge.choose(np.arange(len(kept)))
+        # Noisy inputs give every model much the same error, which would hide a real difference.
+        choose = judge.lowest if scorer.noisy_inputs and scorer.noisy is not None else judge.choose
+        overall = short = choose(np.arange(len(kept)))
         if not is_short[overall.chosen]:
             short = judge.choose(np.flatnonzero(is_short))
         return cls(kept, scorer.loss, overall, short)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from ..arrays import Floats, Ints
 from .columns import UNSEEN
@@ -11,14 +12,14 @@ from .curves import Curve
 from .dataset import Dataset
 from .intervals import Calibration
 from .model import WIDTH, Model
-from .scatter import Scatter
+from .scatter import USUAL_LEVEL, Scatter
 
 AnyModel = TypeVar("AnyModel", bound=Model)
 
 MAX_SCORES = 999  # order statistics kept: enough for any level up to 99.9%
 MOST_ROWS = 50_000  # which give those precisely enough
 DIGITS = 4  # of a score
-DOUBT_ROWS, DOUBT_LEVEL = 2000, 0.9  # on which, and at which, the effect of a gap is measured
+DOUBT_ROWS = 2000  # on which the effect of a gap is measured
 LEAST_SCATTER = 1e-9  # of that effect: the least usual error that it is compared with
 
 
@@ -39,7 +40,10 @@ def calibrated(
     scatter = Scatter.of(rows, held_out, np.hypot(unseen, own) / widening, labels)
     model = _doubting(model, scatter.curves, rows, unseen)
     widening = _errors_and_widths(model, (), rows)[1]
-    scores = _order_statistics(unseen / widening / scatter.sizes, rows.weights)
+    errors = unseen / widening / scatter.sizes
+    scores = _order_statistics(errors, rows.weights) * _few_groups_factor(
+        errors, rows.weights, labels
+    )
     return _with_scores(model, scatter.curves, scores, rows)
 
 
@@ -54,6 +58,21 @@ def calibrated_like(model: AnyModel, other: Model, ratio: float, rows: Dataset) 
     return _with_scores(model, curves, ratio * scores, rows)
 
 
+def _few_groups_factor(errors: Floats, weights: Floats, labels: Ints) -> float:
+    """Errors that their groups share show the usual size only roughly. This is Student's allowance.
+
+    The degrees of freedom are Satterthwaite's, from how much the groups' mean squares differ.
+    """
+    groups = np.unique(labels, return_inverse=True)[1]
+    squares, sizes = np.bincount(groups, weights * errors**2), np.bincount(groups, weights)
+    if not 1 < len(sizes) < len(errors) or not squares.any():
+        return 1.0
+    gaps = squares / squares.sum() - sizes / sizes.sum()
+    freedom = 2 * (1 - 1 / len(sizes)) / (gaps @ gaps + 1e-12)
+    level = (1 + USUAL_LEVEL) / 2
+    return float(stdtrit(max(freedom, len(sizes) - 1), level) / ndtri(level))
+
+
 def _doubting(
     model: AnyModel, curves: tuple[Curve, ...], rows: Dataset, unseen: Floats | None = None
 ) -> AnyModel:
@@ -66,14 +85,14 @@ def _doubting(
     predicted, widths = plain.assess(values, WIDTH)
     errors = np.abs(rows.y[some] - predicted) if unseen is None else unseen[some]
     n_gaps = np.isnan(values[:, : len(model.used_inputs)]).sum(axis=1)
-    usual = np.quantile((errors / widths)[n_gaps == n_gaps.min()], DOUBT_LEVEL)
+    usual = np.quantile((errors / widths)[n_gaps == n_gaps.min()], USUAL_LEVEL)
 
     def doubt(place: int, stand_in: float) -> float:
         changed = values[is_known := ~np.isnan(values[:, place])]
         changed[:, place] = stand_in
         moved, new_widths = plain.assess(changed, WIDTH)
         shifts = np.abs(moved - predicted[is_known]) / np.minimum(widths[is_known], new_widths)
-        added = np.quantile(shifts, DOUBT_LEVEL) if len(shifts) else 0.0
+        added = np.quantile(shifts, USUAL_LEVEL) if len(shifts) else 0.0
         return float(f"{added / (usual + LEAST_SCATTER * added + 1e-300):.2g}")
 
     doubts = {}

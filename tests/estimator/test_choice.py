@@ -50,6 +50,13 @@ def test_stated_noise_decides_only_among_equally_accurate_models():
     assert "Model 1 is shorter and as accurate, but the noise harms" in choice.reason("RMSE")
 
 
+def test_for_noisy_inputs_the_lowest_error_wins_however_close():
+    pair = finalist(1.01 * LEVEL), finalist(LEVEL)
+    choice = Judge(pair, np.arange(100), 0.0, 2).lowest(np.arange(2))
+    assert (choose(*pair).chosen, choice.chosen) == (0, 1)
+    assert "shorter" not in choice.reason("RMSE")
+
+
 def voter(merit, offset):
     fit = SimpleNamespace(predict=lambda X: 8 + X[:, 0] + offset)
     return SimpleNamespace(merit=merit, optimism=1.0, fit=fit)

@@ -52,6 +52,16 @@ def test_a_linear_curve_is_numpys_interpolation_even_with_knots_in_one_place(kno
     np.testing.assert_allclose(found, np.interp(x, knots, sizes), rtol=1e-11)
 
 
+def test_errors_that_a_few_groups_share_give_intervals_that_hold_for_new_groups():
+    """Each table has 6 groups, and its intervals hold 90% only on average."""
+    held = []
+    for rng in map(np.random.default_rng, range(60)):
+        X, labels = rng.uniform(1, 2, (120, 1)), np.arange(120) // 20
+        model = with_intervals(X, X[:, 0] + rng.normal(size=6)[labels], labels=labels)
+        held.append(holds(model, X, X[:, 0] + rng.normal(size=120)).mean())
+    assert 0.87 < np.mean(held) < 0.96
+
+
 def by_an_input(low, high):
     def draw(rng, n):
         X = rng.uniform(low, high, (n, 4))
