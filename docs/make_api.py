@@ -17,6 +17,11 @@ MODULES = {
     "pymoo_gmdh.parallel": ["Cluster"],
 }
 MADE_BY_METHODS = {"GMDHNetwork"}  # its constructor is not for users
+INHERITED = {  # the members for users that come from a base class
+    "GMDHNetwork": "predict predict_interval out_of_range distance input_names n_symbols is_short",
+    "GMDHRegressor": "select out_of_range contributions",
+    "GMDHClassifier": "select out_of_range contributions",
+}
 EXAMPLE = re.compile(r"^ *>>> .*(?:\n.+)*", re.MULTILINE)
 
 
@@ -36,7 +41,8 @@ def entry(level, name, thing):
 
 def entries(name, thing):
     yield entry(3, name, thing)
-    for member in vars(thing) if inspect.isclass(thing) else ():
+    own = vars(thing) if inspect.isclass(thing) else ()
+    for member in dict.fromkeys([*own, *INHERITED.get(name, "").split()]):
         value = getattr(thing, member)
         code = getattr(value, "fget", getattr(value, "func", value))  # behind any property
         ours = getattr(code, "__module__", "").startswith("pymoo_gmdh")
