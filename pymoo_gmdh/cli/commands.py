@@ -63,7 +63,7 @@ search_options = _together(
         default=True,
         help="Repeat the search on 5 outer folds, for an honest error and for intervals [on].",
     ),
-    click.option("--jobs", type=int, default=-1, metavar="N", help="Threads [one for each core]."),
+    click.option("--jobs", type=int, default=-1, metavar="N", help="The cores to use [all]."),
 )
 level_option = click.option(
     "--level",
@@ -187,24 +187,30 @@ def fit(table: Path, **options: Any) -> None:
     TABLE is delimited text or a workbook. The results are model.json, front.json, front.csv,
     held-out.csv and report.html. Ctrl-C keeps the best front so far.
     """
-    from .fitting import fit_table
-    from .folder import results_folder
-    from .request import Request
+    from .cores import workers_for
 
-    with results_folder(options.pop("out"), table, options.pop("overwrite")) as folder:
-        source = _read(table, options)
-        fit_table(source, table.name, Request(**options), folder)
+    with workers_for(options) as workers:
+        from .fitting import fit_table
+        from .folder import results_folder
+        from .request import Request
+
+        with results_folder(options.pop("out"), table, options.pop("overwrite")) as folder:
+            source = _read(table, options)
+            fit_table(source, table.name, Request(**options), folder, workers)
 
 
 @main.command()
 @search_options
 def demo(out: Path | None, overwrite: bool, **options: Any) -> None:
     """Run fit on a synthetic table of 80 clay samples, with 10% noise."""
-    from .fitting import fit_demo
-    from .folder import results_folder
+    from .cores import workers_for
 
-    with results_folder(out, Path("demo"), overwrite) as folder:
-        fit_demo(folder, **options)
+    with workers_for(options) as workers:
+        from .fitting import fit_demo
+        from .folder import results_folder
+
+        with results_folder(out, Path("demo"), overwrite) as folder:
+            fit_demo(folder, workers, **options)
 
 
 @main.command()

@@ -18,7 +18,9 @@ from ..estimator.progress import Progress
 from ..files import write_atomically
 from ..parallel import Cluster
 from ..problems.clay import synthetic_clay
+from ..workers import Workers
 from .console import INTERRUPTED, command_line, run_settings, tell
+from .cores import sharing
 from .findings import chapters_of
 from .fits import Fit
 from .folder import REPORT, RESULTS, ResultsFolder
@@ -35,14 +37,18 @@ DEMO_TABLE = "synthetic-clay.csv"
 ADDRESS = re.compile(r"((tcp|tls|wss?|ucx)://)?[^/]+:\d{1,5}")  # Dask hangs on a malformed one
 
 
-def fit_demo(folder: ResultsFolder, **options: Any) -> None:
+def fit_demo(folder: ResultsFolder, workers: Workers, **options: Any) -> None:
     path = folder.draft / DEMO_TABLE
     write_atomically(path, synthetic_clay().to_csv(index=False).encode())
     tell("This table is synthetic: generated, not measured. Design nothing with its formula.")
-    fit_table(read_table(path), path.name, Request(["Su"], noise=["10%"], **options), folder)
+    fit_table(
+        read_table(path), path.name, Request(["Su"], noise=["10%"], **options), folder, workers
+    )
 
 
-def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder) -> None:
+def fit_table(
+    table: Table, source: str, request: Request, folder: ResultsFolder, workers: Workers
+) -> None:
     data = request.select(table)
     noise, parts = request.errors(table, data), data.by_target()
     estimators = request.estimators(table, data, noise)
@@ -53,10 +59,13 @@ def fit_table(table: Table, source: str, request: Request, folder: ResultsFolder
         with watching() as watch:
             progress, fits = Progress(watch, len(parts)), []
             for target, own in parts.items():
-                estimator = estimators[target].set_params(cluster=cluster)
+                estimator = estimators[target].set_params(
+                    **sharing(request.jobs, own.X.size, cluster, workers)
+                )
                 caveats = _search(estimator, own, progress.part(), watch)
                 caveats += _gross_errors(estimator, table, own)
                 fits.append(Fit(estimator, own.X, own.y, caveats))
+    workers.close()
     for fit in fits:
         _attach_units(fit, table)
 

@@ -110,7 +110,6 @@ class Request:
             "max_neurons": self.max_neurons,
             "max_time": self.max_time,
             "effort": self.effort,
-            "n_jobs": self.jobs,
             "checkpoint": self.checkpoint and self.checkpoint.resolve(),  # workers start elsewhere
             "random_state": self.seed,
         }
@@ -121,7 +120,7 @@ class Request:
         if self.compare and not self.intervals:
             raise InputError("--compare needs the outer folds: drop it, or drop --no-intervals.")
         if self.jobs == 0:
-            raise InputError("--jobs is a number of threads, or -1 for all cores.")
+            raise InputError("--jobs is a number of cores, or -1 for all.")
         if data.has_classes:
             self._check_classes(data)
         for target, own in data.by_target().items():

@@ -19,7 +19,7 @@ from .base import FrontEstimator
 from .budget import Monitor
 from .classes import asked, design_chain
 from .contradictions import contradictions
-from .held_out_classes import hold_out_classes
+from .held_out_classes import class_folds, hold_out_classes
 from .intake import require_aligned
 from .job import N_FOLDS
 from .outer import outer_splits
@@ -114,10 +114,9 @@ class GMDHClassifier(ClassifierMixin, FrontEstimator):
         whole = self._job(table, validation, loss="log", rivals={}, keep_outliers=True)
         outer = outer_splits(whole) if self.held_out else []
         progress, job = Progress(monitor, n_parts=1 + len(outer)), whole.encoded()
+        folds = class_folds(whole, outer, self.cluster)
         designs = design_chain(job, progress.part())
-        self.validation_, self.held_out_ = whole.validation, None
-        if outer and not progress.stopped:
-            self.held_out_ = hold_out_classes(whole, outer, self.cluster, progress)
+        self.validation_, self.held_out_ = whole.validation, hold_out_classes(folds, progress)
         progress.finish()
 
         if len(designs) > 1:

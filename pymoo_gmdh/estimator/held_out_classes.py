@@ -11,13 +11,14 @@ from ..arrays import Floats, Ints
 from ..formula.gaps import filled
 from ..parallel import Cluster
 from ..robust.splits import Split
+from ..workers import Workers
 from .baselines import class_shares, logistic_probabilities
 from .budget import Monitor
 from .choice import CLOSE
 from .classes import chain_probabilities, design_chain
 from .held_out import PLAIN, is_gain
 from .job import Job
-from .outer import run_folds
+from .outer import Folds
 from .progress import Progress
 from .rivals import RECOMMENDED, SHORT
 
@@ -106,14 +107,15 @@ class HeldOutClasses:
         }
 
 
-def hold_out_classes(
-    job: Job, splits: list[Split], cluster: Cluster | None, progress: Progress
-) -> HeldOutClasses | None:
-    """None if it is stopped."""
-    folds = run_folds(_fold, job, splits, cluster, progress)
-    if progress.stopped:
+def class_folds(job: Job, splits: list[Split], cluster: Cluster | Workers | None) -> Folds:
+    return Folds(_fold, job, splits, cluster)
+
+
+def hold_out_classes(pending: Folds, progress: Progress) -> HeldOutClasses | None:
+    if not (folds := pending.results(progress)):
         return None
-    rows, table = np.concatenate([check for _, check in splits]), job.table
+    job, table = pending.job, pending.job.table
+    rows = np.concatenate([check for _, check in pending.parts])
     return HeldOutClasses(
         job.row_numbers[rows],
         table.columns.classes,
@@ -121,7 +123,7 @@ def hold_out_classes(
         table.weights[rows],
         {name: np.vstack([fold[name] for fold in folds]) for name in folds[0]},
         job.validation.evidence[rows],
-        len(splits),
+        len(folds),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from ..formula.gaps import filled
 from ..parallel import Cluster, Threads
 from ..robust.splits import Split
 from ..robust.uncertainty import Noise
+from ..workers import Workers
 from .baselines import ridge_predictions
 from .budget import Monitor
 from .design import design
@@ -21,8 +22,6 @@ from .job import LEAST_ROWS, Job
 from .progress import Progress
 from .rivals import MEAN, RECOMMENDED, RIDGE, SHORT
 from .trust import Unseen
-
-Result = TypeVar("Result")
 
 LEAST_TABLE = 13  # rows, so that each fold leaves enough to design on
 N_OUTER_FOLDS = 5
@@ -56,38 +55,61 @@ def outer_splits(job: Job) -> list[Split]:
     return splits
 
 
-def run_folds(
-    fold: Callable[[Job, Any], Result],
-    job: Job,
-    parts: Sequence[tuple[Ints, ...]],
-    cluster: Cluster | None,
-    progress: Progress,
-) -> list[Result]:
-    """Call `fold` with the job, and with each part's rows followed by a monitor."""
-    threads = Threads(job.n_jobs)
-    if len(parts) > 1:
-        job = replace(job, n_jobs=None)  # the folds take the threads
-    if cluster:
-        return cluster.map(fold, job, [(*part, None) for part in parts], progress.part(len(parts)))
-    return threads.map(fold, job, [(*part, progress.part()) for part in parts])
+class Folds:
+    """Calls of `fold` with the job, and with each part's rows followed by a monitor.
+
+    `Workers` begin at once. Anything else waits for `results`.
+    """
+
+    def __init__(
+        self,
+        fold: Callable[[Job, Any], Any],
+        job: Job,
+        parts: Sequence[tuple[Ints, ...]],
+        cluster: Cluster | Workers | None,
+    ) -> None:
+        self.fold, self.job, self.parts, self.cluster = fold, job, parts, cluster
+        self.inner = replace(job, n_jobs=None) if len(parts) > 1 else job  # folds take the threads
+        self.tasks = [(*part, None) for part in parts]
+        if isinstance(cluster, Workers):
+            self.batch = cluster.start(fold, self.inner, self.tasks)
+
+    def results(self, progress: Progress) -> list[Any]:
+        """Empty if there are no parts, or the fit is stopped."""
+        fold, inner, parts = self.fold, self.inner, self.parts
+        if not parts or progress.stopped:
+            return []
+        if self.cluster is None:
+            tasks = [(*part, progress.part()) for part in parts]
+            found = Threads(self.job.n_jobs).map(fold, inner, tasks)
+        elif isinstance(self.cluster, Workers):
+            monitor = progress.part(len(parts))
+            found = self.batch.finish(lambda k, own: fold(inner, (*parts[k], own)), monitor)
+        else:
+            found = self.cluster.map(fold, inner, self.tasks, progress.part(len(parts)))
+        return [] if progress.stopped else found
+
+
+def regression_folds(
+    job: Job, splits: list[Split], outliers: Ints, cluster: Cluster | Workers | None
+) -> Folds:
+    """`outliers` are rows of the whole table. Each fold finds its own, and isn't told these."""
+    parts = [(train, check, np.setdiff1d(check, outliers)) for train, check in splits]
+    return Folds(_fold, job, parts, cluster)
 
 
 def hold_out(
-    job: Job, splits: list[Split], outliers: Ints, cluster: Cluster | None, progress: Progress
+    pending: Folds, outliers: Ints, progress: Progress
 ) -> tuple[HeldOut | None, Unseen | None]:
-    """The predictions for the splits' check rows, and the rows for intervals, unless it is stopped.
-
-    `outliers` are rows of the whole table. Each fold finds its own, and is never told of these.
-    """
-    parts = [(train, check, np.setdiff1d(check, outliers)) for train, check in splits]
-    folds = run_folds(_fold, job, parts, cluster, progress)
-    if progress.stopped:
+    """The predictions for the folds' check rows, and the rows for intervals, if there are any."""
+    if not (folds := pending.results(progress)):
         return None, None
-    rows = np.concatenate([check for _, check in splits])
+    job = pending.job
+    rows = np.concatenate([check for _, check, _ in pending.parts])
     names, noisy = folds[0].predictions, np.vstack([fold.noisy for fold in folds])
     predictions = {name: np.concatenate([f.predictions[name] for f in folds]) for name in names}
     data, evidence = job.table.rows(rows), job.validation.evidence[rows]
-    every = HeldOut(job.row_numbers[rows], data, predictions, evidence, noisy, len(splits))
+    every = HeldOut(job.row_numbers[rows], data, predictions, evidence, noisy, len(folds))
     return every.without(np.isin(rows, outliers)), Unseen.pooled([fold.unseen for fold in folds])
 
 

@@ -21,7 +21,7 @@ from .design import design
 from .gross_errors import outlier_table, screened
 from .intake import require_aligned, without
 from .job import LOSSES, N_FOLDS
-from .outer import hold_out, outer_splits
+from .outer import hold_out, outer_splits, regression_folds
 from .progress import Progress
 from .rivals import parse_rivals
 from .targets import parameters_for, targets_of
@@ -160,12 +160,10 @@ class GMDHRegressor(RegressorMixin, FrontEstimator):
         job, outliers = screened(whole)
         self.validation_, self.outliers_ = whole.validation, outlier_table(whole, outliers)
         self.compared_ = {name: rival.checked_fit(job.table) for name, rival in job.rivals.items()}
+        errors = np.array([outlier.row for outlier in outliers], int)
+        folds = regression_folds(whole, outer, errors, self.cluster)
         found = design(job, progress.part())
-
-        self.held_out_ = unseen = None
-        if outer and not progress.stopped:
-            rows = np.array([outlier.row for outlier in outliers], int)
-            self.held_out_, unseen = hold_out(whole, outer, rows, self.cluster, progress)
+        self.held_out_, unseen = hold_out(folds, errors, progress)
         progress.finish()
 
         self.loss_ = found.front.loss.name

@@ -31,10 +31,12 @@ def workspace(tmp_path, monkeypatch, samples):
 
 @pytest.fixture(scope="session")
 def run():
-    """Run a command line in this process, and check its exit status."""
+    """Run a command line in this process, on one core by default, and check its exit status."""
+    defaults = {"fit": {"jobs": 1}, "demo": {"jobs": 1}}
 
     def run(line, status=0):
-        result = CliRunner().invoke(main, shlex.split(line), catch_exceptions=False)
+        arguments = shlex.split(line)
+        result = CliRunner().invoke(main, arguments, catch_exceptions=False, default_map=defaults)
         assert result.exit_code == status, result.output
         return result
 

@@ -216,8 +216,8 @@ def test_options_reach_the_estimator(run, samples, monkeypatch):
 
     assert result.stderr.splitlines()[-1].startswith("Error: Out of memory (it would need 90 GB)")
     assert (seen["inputs"], seen["groups"]) == (["w", "σ'v", "a, b"], {"north", "south"})
-    names = "noisy_inputs", "max_neurons", "max_time", "n_jobs", "random_state"
-    assert [seen[name] for name in names] == [True, 2, 9, -1, 0]
+    names = "noisy_inputs", "max_neurons", "max_time", "random_state"
+    assert [seen[name] for name in names] == [True, 2, 9, 0]
     assert (seen["max_symbols"], seen["loss"]) == (12, "relative")
 
 

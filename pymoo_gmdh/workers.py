@@ -1,0 +1,112 @@
+"""Processes that take tasks off this one's hands, for work that is too much Python for threads.
+
+A worker takes a while to import the package, and takes no task until it has. Whatever no worker
+has done, for whatever reason, this process does itself, so a fault is raised here.
+"""
+
+import signal
+from collections import deque
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing import get_context
+from typing import Any
+
+WAIT = 0.1  # seconds between looks at the monitor
+
+
+class Workers:
+    """`count` processes, which start at once and import these modules."""
+
+    def __init__(self, count: int, *modules: str) -> None:
+        self._workers = [_Worker(modules) for _ in range(count)]
+
+    def start(self, function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> "Batch":
+        """Begin to call `function(shared, item)` for each item."""
+        batch = Batch(len(items))
+        for worker in self._workers:
+            worker.feeder.submit(worker.work, batch, [(function, shared, item) for item in items])
+        return batch
+
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.close()
+        self._workers = []
+
+    def __enter__(self) -> "Workers":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class Batch:
+    """Tasks by number: those that are `waiting`, and each one's result."""
+
+    def __init__(self, count: int) -> None:
+        self.waiting = deque(range(count))
+        self.results: list[Future[Any]] = [Future() for _ in range(count)]
+
+    def take(self) -> int | None:
+        with suppress(IndexError):
+            return self.waiting.popleft()
+        return None
+
+    def finish(self, do: Callable[..., Any], monitor: Callable[[float], Any]) -> list[Any]:
+        """All the results, or none after a stop. `do(number, monitor)` does a task that is left.
+
+        A monitor is told the share done, and returns True to stop.
+        """
+
+        def report(own: float) -> Any:
+            return monitor((own + sum(r.done() for r in self.results)) / len(self.results))
+
+        while not all(result.done() for result in self.results):
+            if report(0.0):
+                self.waiting.clear()
+                return []
+            if (number := self.take()) is not None:
+                self.results[number].set_result(do(number, report))
+            else:
+                wait(self.results, WAIT)
+        return [result.result() for result in self.results]
+
+
+class _Worker:
+    def __init__(self, modules: Sequence[str]) -> None:
+        context = get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self.process = context.Process(target=_serve, args=(theirs, modules), daemon=True)
+        self.process.start()
+        theirs.close()
+        self.feeder = ThreadPoolExecutor(1)
+        self.ready = self.feeder.submit(self.pipe.recv)
+
+    def work(self, batch: Batch, calls: Sequence[tuple[Any, ...]]) -> None:
+        self.ready.result()
+        while (number := batch.take()) is not None:
+            try:
+                self.pipe.send(calls[number])
+                batch.results[number].set_result(self.pipe.recv())
+            except Exception:
+                batch.waiting.append(number)
+                return
+
+    def close(self) -> None:
+        self.process.kill()
+        self.process.join()
+        self.feeder.shutdown()
+        self.pipe.close()
+
+
+def _serve(pipe: Any, modules: Sequence[str]) -> None:
+    """It ends at any fault, and when the other end of the pipe closes. Ctrl-C is not for it."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(Exception):
+        for module in modules:
+            import_module(module)
+        pipe.send(None)
+        while True:
+            function, *arguments = pipe.recv()
+            pipe.send(function(*arguments))

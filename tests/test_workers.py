@@ -1,0 +1,49 @@
+import os
+from concurrent.futures import wait
+
+import numpy as np
+import pytest
+
+from pymoo_gmdh import GMDHRegressor
+from pymoo_gmdh.workers import Workers
+from tests.samples import curved
+
+
+def where(parent, item):
+    if item == "die" and os.getpid() != parent:
+        os._exit(1)
+    return 1 / item if item == 0 else os.getpid()
+
+
+def finish(batch, items, monitor=lambda _: False):
+    return batch.finish(lambda k, _: where(os.getpid(), items[k]), monitor)
+
+
+def test_a_worker_does_tasks_and_those_that_it_drops_are_done_here():
+    with Workers(1) as workers:
+        batch = workers.start(where, os.getpid(), items := [1, "die", 2])
+        wait(batch.results[:1])
+        first, *others = finish(batch, items)
+        assert first != os.getpid()
+        assert others == [os.getpid()] * 2
+        assert finish(workers.start(where, os.getpid(), [1]), [1]) == [os.getpid()]
+
+
+def test_a_fault_is_raised_here_and_a_stop_gives_nothing():
+    with Workers(1) as workers:
+        batch = workers.start(where, os.getpid(), items := [1, 0])
+        wait(batch.results[:1])
+        with pytest.raises(ZeroDivisionError):
+            finish(batch, items)
+        assert finish(workers.start(where, 0, items), items, lambda _: True) == []
+
+
+def test_outer_folds_give_the_same_figures_in_a_worker():
+    X, y = curved(40)
+    options = {"intervals": True, "effort": 0.02, "compare": "c1 * x0", "random_state": 0}
+    with Workers(1, "pymoo_gmdh.estimator") as workers:
+        wait(workers.start(where, 0, [1]).results)
+        shared = GMDHRegressor(cluster=workers, **options).fit(X, y)
+    alone = GMDHRegressor(**options).fit(X, y)
+    assert shared.held_out_.metrics.equals(alone.held_out_.metrics)
+    assert np.array_equal(shared.predict_interval(X), alone.predict_interval(X))
