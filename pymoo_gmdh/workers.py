@@ -4,6 +4,7 @@ A worker takes a while to import the package, and takes no task until it has. Wh
 has done, for whatever reason, this process does itself, so a fault is raised here.
 """
 
+import gc
 import signal
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -14,6 +15,12 @@ from multiprocessing import get_context
 from typing import Any
 
 WAIT = 0.1  # seconds between looks at the monitor
+COLLECT_AFTER = 100_000  # new objects. A search makes millions, few of them in cycles
+
+
+def collect_seldom() -> None:
+    """For a process of our own: at Python's usual pace, the collector takes a tenth of a fit."""
+    gc.set_threshold(COLLECT_AFTER)
 
 
 class Workers:
@@ -103,6 +110,7 @@ class _Worker:
 def _serve(pipe: Any, modules: Sequence[str]) -> None:
     """It ends at any fault, and when the other end of the pipe closes. Ctrl-C is not for it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     with suppress(Exception):
         for module in modules:
             import_module(module)
