@@ -29,12 +29,12 @@ class Workers:
     def __init__(self, count: int, *modules: str) -> None:
         self._workers = [_Worker(modules) for _ in range(count)]
 
-    def start(self, function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> "Batch":
+    def start(self, function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> "Tasks":
         """Begin to call `function(shared, item)` for each item."""
-        batch = Batch(len(items))
+        tasks = Tasks(len(items))
         for worker in self._workers:
-            worker.feeder.submit(worker.work, batch, [(function, shared, item) for item in items])
-        return batch
+            worker.feeder.submit(worker.work, tasks, [(function, shared, item) for item in items])
+        return tasks
 
     def close(self) -> None:
         for worker in self._workers:
@@ -48,8 +48,8 @@ class Workers:
         self.close()
 
 
-class Batch:
-    """Tasks by number: those that are `waiting`, and each one's result."""
+class Tasks:
+    """By number: those that are `waiting`, and each one's result."""
 
     def __init__(self, count: int) -> None:
         self.waiting = deque(range(count))
@@ -90,14 +90,14 @@ class _Worker:
         self.feeder = ThreadPoolExecutor(1)
         self.ready = self.feeder.submit(self.pipe.recv)
 
-    def work(self, batch: Batch, calls: Sequence[tuple[Any, ...]]) -> None:
+    def work(self, tasks: Tasks, calls: Sequence[tuple[Any, ...]]) -> None:
         self.ready.result()
-        while (number := batch.take()) is not None:
+        while (number := tasks.take()) is not None:
             try:
                 self.pipe.send(calls[number])
-                batch.results[number].set_result(self.pipe.recv())
+                tasks.results[number].set_result(self.pipe.recv())
             except Exception:
-                batch.waiting.append(number)
+                tasks.waiting.append(number)
                 return
 
     def close(self) -> None:

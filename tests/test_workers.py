@@ -15,15 +15,15 @@ def where(parent, item):
     return 1 / item if item == 0 else os.getpid()
 
 
-def finish(batch, items, monitor=lambda _: False):
-    return batch.finish(lambda k, _: where(os.getpid(), items[k]), monitor)
+def finish(tasks, items, monitor=lambda _: False):
+    return tasks.finish(lambda k, _: where(os.getpid(), items[k]), monitor)
 
 
 def test_a_worker_does_tasks_and_those_that_it_drops_are_done_here():
     with Workers(1) as workers:
-        batch = workers.start(where, os.getpid(), items := [1, "die", 2])
-        wait(batch.results[:1])
-        first, *others = finish(batch, items)
+        tasks = workers.start(where, os.getpid(), items := [1, "die", 2])
+        wait(tasks.results[:1])
+        first, *others = finish(tasks, items)
         assert first != os.getpid()
         assert others == [os.getpid()] * 2
         assert finish(workers.start(where, os.getpid(), [1]), [1]) == [os.getpid()]
@@ -31,10 +31,10 @@ def test_a_worker_does_tasks_and_those_that_it_drops_are_done_here():
 
 def test_a_fault_is_raised_here_and_a_stop_gives_nothing():
     with Workers(1) as workers:
-        batch = workers.start(where, os.getpid(), items := [1, 0])
-        wait(batch.results[:1])
+        tasks = workers.start(where, os.getpid(), items := [1, 0])
+        wait(tasks.results[:1])
         with pytest.raises(ZeroDivisionError):
-            finish(batch, items)
+            finish(tasks, items)
         assert finish(workers.start(where, 0, items), items, lambda _: True) == []
 
 

@@ -16,7 +16,7 @@ from .job import Job
 
 RIDGE_ROWS, LOGISTIC_ROWS = 100_000, 10_000  # ample for a plane
 STRENGTHS = np.logspace(-3, 3, 10)  # logistic regression's C
-N_FOLDS = 4  # that choose it
+TUNING_FOLDS = 4  # that choose it
 
 
 def ridge_predictions(table: Dataset, X: Floats) -> Floats:
@@ -30,7 +30,7 @@ def ridge_predictions(table: Dataset, X: Floats) -> Floats:
 def logistic_probabilities(job: Job, X: Floats) -> Floats:
     """(rows, classes), with the penalty that has the least log loss under the job's validation."""
     some = np.arange(len(job.table))[job.table.spacing(LOGISTIC_ROWS)]
-    table, splits = job.table.rows(some), job.validation.on(some).folds(N_FOLDS, job.seed, 1)
+    table, splits = job.table.rows(some), job.validation.on(some).folds(TUNING_FOLDS, job.seed, 1)
     encoder = _encoder(table)
     coded = Dataset(encoder.fit_transform(table.X), table.y, table.weights, table.columns)
     losses = np.zeros(len(STRENGTHS))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 TITLES = {RIDGE: "ridge regression", MEAN: "the mean"}
 CONFIDENCE = 0.95  # with which a model must beat the mean, to be said to predict anything
+ROUNDING = 1e-12  # of the errors' size: a smaller bias is none
 PLAIN = 0.5  # or else have less than this share of its RMSE, as a few groups prove little
 
 
@@ -158,6 +159,8 @@ class HeldOut:
         means = np.average([np.abs(errors), np.abs(errors) / sizes, errors], 1, self.weights)
         figures = {"r2": 1 - rmse * rmse / variance if variance else np.nan, "rmse": rmse}
         figures |= dict(zip(("mae", "mape", "bias"), means.tolist(), strict=True))
+        if abs(figures["bias"]) < ROUNDING * figures["mae"]:
+            figures["bias"] = 0.0
         if self.with_outliers:
             figures["rmse_with_outliers"] = self.with_outliers._rmse(name)
         return figures

@@ -72,7 +72,7 @@ class Folds:
         self.inner = replace(job, n_jobs=None) if len(parts) > 1 else job  # folds take the threads
         self.tasks = [(*part, None) for part in parts]
         if isinstance(cluster, Workers):
-            self.batch = cluster.start(fold, self.inner, self.tasks)
+            self.begun = cluster.start(fold, self.inner, self.tasks)
 
     def results(self, progress: Progress) -> list[Any]:
         """Empty if there are no parts, or the fit is stopped."""
@@ -84,7 +84,7 @@ class Folds:
             found = Threads(self.job.n_jobs).map(fold, inner, tasks)
         elif isinstance(self.cluster, Workers):
             monitor = progress.part(len(parts))
-            found = self.batch.finish(lambda k, own: fold(inner, (*parts[k], own)), monitor)
+            found = self.begun.finish(lambda k, own: fold(inner, (*parts[k], own)), monitor)
         else:
             found = self.cluster.map(fold, inner, self.tasks, progress.part(len(parts)))
         return [] if progress.stopped else found

@@ -14,7 +14,7 @@ from .fitting import EXACT, Fitted, fitted
 from .forms import Recipe
 from .series import Series
 
-N_FOLDS = 6  # blocks of origins in the series' second half, with a fit before each
+N_BLOCKS = 6  # blocks of origins in the series' second half, with a fit before each
 UNTESTED_FOLDS = 2  # the first ones only guide the choice for the later ones
 MOST_ORIGINS = 64  # in a fold
 OLDEST_WEIGHT = 0.3  # of the first origin's errors, where the last has 1
@@ -53,7 +53,7 @@ class Search:
         self.scales = scales_for(series.y)
         origins = series.origins[:-1]
         first = max(len(origins) // 2, min(2 * series.period, len(origins) - 4))
-        blocks = np.array_split(origins[first:], min(N_FOLDS, len(origins) - first))
+        blocks = np.array_split(origins[first:], min(N_BLOCKS, len(origins) - first))
         self.folds = [block[_evenly(len(block))] for block in blocks]
         self.origins = np.concatenate(self.folds)
         self.trial = cache(self._trial)
