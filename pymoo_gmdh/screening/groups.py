@@ -80,7 +80,8 @@ class _Agreement:
         if not varying or not self.alone.all():
             return []
         if len(varying) == 1:
-            return varying * (self.codes[varying].max() >= MANY_LEVELS and self._covers(varying))
+            has_many = self.codes[varying].max() >= MANY_LEVELS
+            return varying if has_many and self._covers(varying) else []
         pairs, expected = self.n_pairs * np.array([self.agreeing(varying), self.alone.prod()])
         if not pairs or poisson.sf(round(pairs) - 1, LEAST_LIFT * expected) > CHANCE:
             return []

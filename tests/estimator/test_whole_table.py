@@ -190,3 +190,9 @@ def test_several_targets_get_a_formula_each_and_none_is_an_input():
     assert pytest.approx(np.minimum(100 - 2 * NEW["depth"], 90)) == E
     assert model.out_of_range(table).shape == (len(table),)
     assert not hasattr(model.set_params(**dict.fromkeys(shape)).fit(X, y), "estimators_")
+
+
+def test_one_category_alone_gives_its_means():
+    means = X["soil"].map(y.groupby(X["soil"]).mean())
+    model = quick(effort=0.05, categorical_features=None).fit(X[["soil"]], y)
+    assert model.predict(X[["soil"]]) == pytest.approx(means, rel=0.15)
