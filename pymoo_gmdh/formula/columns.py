@@ -163,9 +163,7 @@ def floats(values: Data, what: str) -> Floats:
         array = values if np.ma.isMaskedArray(values) else np.asarray(values)
         if array.dtype.kind in "cmM":
             raise TypeError("it has complex numbers, dates or durations")
-        if array.dtype == object and hasattr(values, "isna"):
-            array = np.where(values.isna(), np.nan, array)
-        return np.ma.filled(array.astype(float, copy=False), np.nan)
+        return np.ma.filled(_as_floats(array), np.nan)
     except (TypeError, ValueError) as error:
         for j, name in enumerate(names_of(values)):
             if len(values.columns) > 1:
@@ -180,6 +178,15 @@ def vector(column: Data, name: str, n_rows: int) -> Floats:
     if values.shape not in {(n_rows,), (n_rows, 1)}:
         raise InputError(f"{name} needs one value for each of {n_rows} rows, not {values.shape}")
     return _checked(values.reshape(-1, 1), [name], gaps=False)[:, 0]
+
+
+def _as_floats(array: Data) -> Floats:
+    """With NaN for whatever is a blank in a category too, such as pandas' NA or empty text."""
+    try:
+        return array.astype(float, copy=False)
+    except (TypeError, ValueError):
+        cells = (np.nan if level_of(cell) == BLANK else float(cell) for cell in array.flat)
+        return np.fromiter(cells, float).reshape(array.shape)
 
 
 def _table(X: Data) -> Data:

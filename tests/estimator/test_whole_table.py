@@ -196,3 +196,12 @@ def test_one_category_alone_gives_its_means():
     means = X["soil"].map(y.groupby(X["soil"]).mean())
     model = quick(effort=0.05, categorical_features=None).fit(X[["soil"]], y)
     assert model.predict(X[["soil"]]) == pytest.approx(means, rel=0.15)
+
+
+@pytest.mark.parametrize("blank", [None, pd.NA, "", " "])
+def test_any_blank_is_a_gap_in_any_kind_of_table(fitted, blank):
+    table = X[:3].assign(N=np.array([blank, 5, 6], object))
+    expected = fitted.predict(table.assign(N=[np.nan, 5, 6]))
+    for given in table, table.to_numpy(), table.to_numpy().tolist():
+        assert np.array_equal(fitted.network_.predict(given), expected)
+        assert list(Intake.of(given, y, None, "groups").roles.values())[2] == "number"
