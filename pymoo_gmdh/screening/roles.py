@@ -33,7 +33,8 @@ def role_of(name: str, values: Any, is_text: bool, may_group: bool = True) -> Ro
     levels, counts = np.unique(values, return_counts=True)
     is_groupable = may_group and can_be_held_out(counts)
     if not is_text:
-        is_code = (values == np.round(values)).all() and len(counts) <= MOST_SHARE * len(values)
+        is_whole = np.array_equal(levels, levels.round(), equal_nan=True)
+        is_code = is_whole and len(counts) <= MOST_SHARE * len(values)
         return "label" if is_groupable and is_code else "number"
     if len(written := counts[levels != ""]) > max(MOST_SHARE * written.sum(), 2):
         return "identifier"

@@ -88,6 +88,8 @@ def test_each_column_is_given_a_role():
     table["tag"] += "t"
     roles = {"x": "number", "soil": "category", "site": "groups", "core": "label"}
     assert Intake.of(table, rows, None, "groups").roles == roles | {"tag": "identifier"}
+    gappy = table.assign(site=table["site"].mask(rows == 7))
+    assert Intake.of(gappy, rows, None, "groups").roles["site"] == "groups"
     roles = Intake.of(table, rows, None, "category").roles
     assert (roles["site"], roles["core"]) == ("number", "category")
     assert Intake.of(table, rows, ["site"], "groups").roles["core"] == "groups"
