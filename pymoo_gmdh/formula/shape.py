@@ -21,14 +21,16 @@ def limited(formula: Formula, data: Dataset, box: Floats) -> Formula:
     low, high = data.columns.limits
     if data.is_never_negative and (low or 0.0) <= 0 <= (high or 0.0):
         low = low if formula.bounds(box).item(0) >= 0 else 0.0
-    result = formula.steps[OUTPUT]
-    if low is not None and high is not None:
-        result = apply("clip", result, low, high)
-    elif low is not None or high is not None:
-        result = (
-            apply("min", high, result) if high is not None else apply("max", low or 0.0, result)
-        )
+    result = _held(formula.steps[OUTPUT], low, high)
     return Formula(formula.steps | {OUTPUT: result}, formula.inputs)
+
+
+def _held(result: Expression, low: float | None, high: float | None) -> Expression:
+    if isinstance(result, float):
+        return min(max(result, -np.inf if low is None else low), np.inf if high is None else high)
+    if low is None:
+        return result if high is None else apply("min", high, result)
+    return apply("max", low, result) if high is None else apply("clip", result, low, high)
 
 
 def unlimited(line: Expression) -> Expression:

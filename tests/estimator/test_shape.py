@@ -121,3 +121,8 @@ def test_a_shape_that_the_rows_contradict_is_named():
     limit, trend = GMDHRegressor(effort=0.1, random_state=0, **shape).fit(x, y).contradictions_
     assert limit == f"{np.sum(y < 2)} of the rows have 'y' below its stated limit of 2."
     assert "'y' falls as 'x0' goes from 2." in trend
+
+
+def test_a_constant_within_limits_is_one_symbol():
+    model = GMDHRegressor(effort=0.02, target_range=(500, 600), max_symbols=1).fit(*curved())
+    assert [network.structure for network in model.networks_] == ["500"]
