@@ -95,6 +95,7 @@ class FrontEstimator(BaseEstimator):
         front = found.front
         self.networks_ = trusted(front, job.table, unseen)
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
+        self.front_["symbols"] = [network.n_symbols for network in self.networks_]
         self.tradeoff_ = None if job.noise is None else front.tradeoff()
         self.contradictions_: list[str] = []
         self.network_ = self.networks_[0]

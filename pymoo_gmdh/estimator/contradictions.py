@@ -1,5 +1,6 @@
 """Whether the rows speak against a stated shape."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import expit
 from ..arrays import Floats
 from ..formula.dataset import Dataset
 from ..formula.model import Model
+from ..formula.tables import recoded
 
 MOST_ROWS = 5000
 SEGMENTS = 1, 3  # an input's range is looked at whole, and then in parts
@@ -49,7 +51,7 @@ def _against(
     """
 
     def predicted(X: Floats) -> Floats:
-        values = model.predict_read(X)
+        values = model.predict_read(recoded(replace(rows, X=X), model.columns).X)
         return expit(values) if rows.columns.classes else values
 
     def mean_at(value: float) -> float:

@@ -4,13 +4,15 @@ While a formula is fitted, a table holds each level's deviation from a common co
 deviations are shrunk toward zero as far as the rows ask, so a rare level stays near the others.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import cast
 
 import numpy as np
 
 from ..arrays import Ints
+from .columns import Columns, codes_of
 from .dataset import Dataset
 from .expression import LOOKUP, Apply, Expression, Parameter, apply, rewritten
 from .fitting import Fit, Pinning, rows_for
@@ -75,7 +77,7 @@ def folded(formula: Formula) -> Formula:
                 return lookup(column, [Parameter(change(v)) for v in values], change(otherwise))
         return node
 
-    return Formula({k: rewritten(step, fold) for k, step in formula.steps.items()}, formula.inputs)
+    return _rewritten(formula, fold)
 
 
 def with_averages(formula: Formula, data: Dataset) -> Formula:
@@ -90,16 +92,46 @@ def with_averages(formula: Formula, data: Dataset) -> Formula:
         mean = shortest(mean, AVERAGE_ROOM * np.ptp(np.compress(counts > 0, values)))
         return lookup(column, np.where(counts > 0, values, mean).tolist(), mean)
 
-    if not data.columns.levels:
-        return formula
-    steps = {name: rewritten(step, average) for name, step in formula.steps.items()}
-    return Formula(steps, formula.inputs)
+    return _rewritten(formula, average) if data.columns.levels else formula
 
 
 def level_counts(data: Dataset, column: int) -> Ints:
     """The rows of each level."""
     codes = data.X[:, column].astype(int)
     return np.bincount(codes[codes >= 0], minlength=len(data.columns.categories[column]))
+
+
+def seen_columns(data: Dataset) -> Columns:
+    """Its columns, with only the levels that its rows have."""
+    columns = data.columns
+    levels = {
+        columns.inputs[j]: tuple(compress(own, level_counts(data, j)))
+        for j, own in columns.categories.items()
+    }
+    return replace(columns, levels=levels)
+
+
+def recoded(data: Dataset, columns: Columns) -> Dataset:
+    """The rows as they would be read with these columns' levels."""
+    if columns.levels == data.columns.levels:
+        return data
+    X = data.X.copy()
+    for j, own in data.columns.categories.items():
+        X[:, j] = codes_of(own, columns.categories[j])[X[:, j].astype(int)]
+    return Dataset(X, data.y, data.weights, columns)
+
+
+def with_levels(formula: Formula, old: Columns, new: Columns) -> Formula:
+    """The formula with tables for fewer levels."""
+
+    def shorten(node: Apply) -> Expression:
+        if node.operation != LOOKUP:
+            return node
+        j, otherwise, values = parts_of(node)
+        is_kept = (level in new.categories[j] for level in old.categories[j])
+        return lookup(j, compress(values, is_kept), otherwise)
+
+    return _rewritten(formula, shorten)
 
 
 def with_scores(data: Dataset) -> Dataset:
@@ -120,3 +152,8 @@ def with_scores(data: Dataset) -> Dataset:
     effects = Pinning.of(fit).covariance @ fit.products[-1, :-1]
     spans = zip(categories, fit.formula.tape.tables, strict=True)
     return replace(data, scores={j: effects[span] for j, span in spans})
+
+
+def _rewritten(formula: Formula, change: Callable[[Apply], Expression]) -> Formula:
+    steps = {name: rewritten(step, change) for name, step in formula.steps.items()}
+    return Formula(steps, formula.inputs)

@@ -207,3 +207,17 @@ def test_any_blank_is_a_gap_in_any_kind_of_table(fitted, blank):
     for given in table, table.to_numpy(), table.to_numpy().tolist():
         assert np.array_equal(fitted.network_.predict(given), expected)
         assert list(Intake.of(given, y, None, "groups").roles.values())[2] == "number"
+
+
+def test_a_level_that_no_fitted_row_has_is_unseen():
+    table = X[:60].assign(soil=["peat", "marl", *X["soil"][2:60]])
+    mistyped, weights = y[:60].mask(table.index == 0, 1e4), table.index != 1
+    model = quick(effort=0.02, cv=3, max_neurons=1, intervals=True, monotonic_cst={"N": 1})
+    model.fit(table, mistyped, sample_weight=weights)
+    assert model.outliers_["row"].tolist() == [0]
+    assert rmse(model.predict(NEW), TRUTH) < 3
+    assert model.contradictions_ == []
+    assert model.out_of_range(table).tolist() == [True] * 2 + [False] * 58
+    for network in map(loads, map(dumps, model.networks_)):
+        limits = network.predict_interval(table[:2].assign(soil="rock"))
+        assert np.array_equal(network.predict_interval(table[:2]), limits)
