@@ -2,6 +2,7 @@
 
 from copy import copy
 from dataclasses import replace
+from numbers import Real
 from os import PathLike
 from typing import Any
 
@@ -9,7 +10,6 @@ import numpy as np
 from pymoo.core.algorithm import Algorithm
 from sklearn.base import ClassifierMixin
 from sklearn.utils import column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
 
 from ..arrays import Data, Floats, Ints
 from ..errors import InputError
@@ -150,14 +150,28 @@ def _classes(y: Data) -> tuple[Data, Ints]:
     """The different labels, and each row's place among them."""
     if y is None:
         raise ValueError("GMDHClassifier requires y to be passed, but the target y is None")
-    name, y = target_name(y), column_or_1d(y, warn=True)
-    if blanks := [row for row, cell in enumerate(y.tolist()) if level_of(cell) == BLANK]:
-        raise InputError(f"column {name!r} has no class (NaN) in row {blanks[0]} (counted from 0)")
-    with np.errstate(invalid="ignore"):
-        check_classification_targets(y)
-    classes, codes = np.unique(y, return_inverse=True)
+    name = target_name(y)
+    classes, codes = np.unique(_labels(y, name), return_inverse=True)
     if not 1 < len(classes) <= MOST_CLASSES:
         raise InputError(f"{name!r} has {len(classes)} class(es), and needs 2 to {MOST_CLASSES}")
     if len({level_of(label) for label in classes.tolist()}) < len(classes):
         raise InputError(f"two classes of {name!r} differ only in spaces at their ends: trim them")
     return classes, codes
+
+
+def _labels(y: Data, name: str) -> Data:
+    """An array of the cells' own type, whatever holds them."""
+    column_or_1d(y, warn=True)
+    cells = np.asarray(y, object).ravel().tolist()
+    if blanks := [row for row, cell in enumerate(cells) if level_of(cell) == BLANK]:
+        raise InputError(f"column {name!r} has no class (NaN) in row {blanks[0]} (counted from 0)")
+    if all(isinstance(cell, str) for cell in cells):
+        return np.array(cells, object)
+    for cell in cells:
+        if not isinstance(cell, Real | np.bool_):
+            raise InputError(
+                f"the classes of {name!r} must be all text or all whole numbers: use astype(str)"
+            )
+        if not float(cell).is_integer():
+            raise InputError(f"{name!r} has continuous values such as {cell}: use GMDHRegressor")
+    return np.array(cells)

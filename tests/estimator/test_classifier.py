@@ -126,6 +126,10 @@ def test_a_trend_holds_for_the_chance_and_noise_spares_the_classes():
     ("classes", "options", "message"),
     [
         (y.where(y.index != 7), {}, "'liq' has no class .* in row 7"),
+        ([np.nan, *y[1:]], {}, "has no class .* in row 0"),
+        ([0, *y[1:]], {}, "all text or all whole numbers"),
+        (pd.cut(X["N"], 3), {}, "all text or all whole numbers"),
+        (X["N"], {}, "'N' has continuous values .* GMDHRegressor"),
         (y.replace("no", "yes"), {}, "has 1 class"),
         (y.where(y.index != 7, "yes "), {}, "differ only in spaces"),
         (y.where(y.index > 50, "maybe"), {"monotonic_cst": {"N": 1}}, "needs two classes"),
@@ -135,3 +139,9 @@ def test_a_trend_holds_for_the_chance_and_noise_spares_the_classes():
 def test_mistakes_are_named(classes, options, message):
     with pytest.raises(InputError, match=message):
         quick(**options).fit(X, classes)
+
+
+@pytest.mark.parametrize("dtype", [object, "boolean", "category"])
+def test_true_and_false_stay_so_whatever_holds_them(dtype):
+    model = quick(effort=0.01, cv=3).fit(X[:40], (y[:40] == "yes").astype(dtype))
+    assert model.predict(X).dtype == bool
