@@ -13,10 +13,11 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..arrays import Bools, Data
 from ..errors import InputError
+from ..formula.columns import Columns
 from ..formula.dataset import Dataset
 from ..network import NetworkSet
 from ..robust import sensitivity
-from ..robust.uncertainty import Noise
+from ..robust.uncertainty import Noise, without_columns
 from .design import Design
 from .intake import Intake, checked_table, holds_text, without
 from .job import N_FOLDS, Job
@@ -32,6 +33,7 @@ class FrontEstimator(BaseEstimator):
 
     estimators_: list[Self]
     network_: Any  # a `GMDHNetwork`, or the `NetworkSet` of the `estimators_`
+    _targets: tuple[str, ...] = ()  # if there are several. None of them is an input
 
     def select(self, model: int | str) -> Self:
         """Make a model active: a row of `front_`, "short", or a design point from "A" to "D"."""
@@ -61,8 +63,7 @@ class FrontEstimator(BaseEstimator):
         """Each input's share of the predictions' variation over X, and of that from noise."""
         import pandas as pd
 
-        X = self._inputs(X)
-        shares = self._each(lambda own: sensitivity.contributions(own.network_, X, own._or(noise)))
+        shares = self._sensitivities(sensitivity.contributions, X, noise)
         if len(shares) == 1:
             return shares[0]
         return pd.concat(shares, axis=1, keys=self._active().names)
@@ -78,8 +79,18 @@ class FrontEstimator(BaseEstimator):
     def _active(self) -> NetworkSet:
         return NetworkSet(tuple(self._each(lambda own: own.network_)))
 
-    def _or(self, noise: Any) -> Any:
-        return self.noise if noise is None else noise
+    def _sensitivities(self, measure: Callable[..., Any], X: Data, noise: Any) -> list[Any]:
+        """For each active model, under this noise or else the fit's."""
+        X = self._inputs(X)
+        return self._each(
+            lambda own: measure(own.network_, X, own._noise_for(own.network_.columns, noise))
+        )
+
+    def _noise_for(self, columns: Columns, noise: Any = None) -> Any:
+        """Users state it for the columns of their X, of which a model may have fewer."""
+        noise = self.noise if noise is None else noise
+        dropped = set(self._left_out) - {columns.target}
+        return without_columns(noise, list(self.column_roles_), dropped) if dropped else noise
 
     def _forget(self) -> None:
         """An earlier fit may have had other attributes."""
@@ -122,9 +133,9 @@ class FrontEstimator(BaseEstimator):
         is_open = all(stated is None for stated in (groups, time, splitter))
         labels_as = "category" if self.independent_rows else "groups" if is_open else "label"
         X = X if hasattr(X, "columns") else self._inputs(X, reset=True)
-        intake = Intake.of(X, y, self.categorical_features, labels_as)
+        intake = Intake.of(X, y, self.categorical_features, labels_as, self._targets)
         intake = intake.with_shape(self.monotonic_cst, getattr(self, "target_range", None))
-        self.column_roles_, self._left_out = intake.roles, intake.left_out
+        self.column_roles_, self._left_out = intake.roles, [*intake.left_out, *self._targets]
         table = checked_table(self._inputs(X, reset=True), y, sample_weight, intake.columns)
         groups = intake.groups if is_open else groups
         return table, Validation.stated(table, splitter, groups, time)
@@ -138,7 +149,7 @@ class FrontEstimator(BaseEstimator):
             splits=[],
             n_folds=int(self.cv) if isinstance(self.cv, Integral) else N_FOLDS,
             seed=int(check_random_state(self.random_state).randint(2**31)),
-            **parameters | settings,
+            **parameters | {"noise": self._noise_for(table.columns)} | settings,
         ).on_distinct_rows()
         if Noise.of(job.noise, table.columns).exact:
             job = replace(job, noise=None)

@@ -1,6 +1,6 @@
 """What a user hands to `fit`, checked and parted into inputs and labels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
@@ -28,13 +28,17 @@ class Intake:
     groups: Data = None  # a label column, if one gives the groups
 
     @classmethod
-    def of(cls, X: Data, y: Data, categorical: Any, labels_as: str) -> "Intake":
+    def of(
+        cls, X: Data, y: Data, categorical: Any, labels_as: str, targets: Sequence[str] = ()
+    ) -> "Intake":
         """`labels_as` is "groups", "label" to leave them out, or "category"."""
         every = Columns.of(X, y)
         marked = {every.inputs[j] for j in _marked(categorical, every.inputs)}
         roles, levels, labels = dict[str, str](), {}, {}
         for j, name in enumerate(every.inputs):
-            if (values := None if name in marked else _numbers(X, j, name)) is not None:
+            if every.named and name in targets:
+                roles[name] = "target"
+            elif (values := None if name in marked else _numbers(X, j, name)) is not None:
                 roles[name] = role_of(name, values, False, every.named and labels_as == "groups")
             else:
                 levels[name] = levels_in(cells := cells_of(X, j))
@@ -125,7 +129,9 @@ def _is_number(text: str) -> bool:
 def _inputs(every: Columns, roles: dict[str, str], levels: dict[str, tuple[str, ...]]) -> Columns:
     inputs = tuple(name for name in roles if roles[name] in ("number", "category"))
     if not inputs or (not every.named and inputs != every.inputs):
-        name = next(name for name in roles if name not in inputs)
+        name = next((name for name in roles if roles[name] in ("identifier", "label")), None)
+        if name is None:
+            raise InputError("X holds only targets or groups, and needs at least one input")
         raise InputError(
             f"column {name!r} has too many different values for a category: leave it out, and "
             "give at least one input"
@@ -148,13 +154,13 @@ def _marked(categorical: Any, names: Sequence[str]) -> list[int]:
 
 
 def _trends(monotonic: Any, names: Sequence[str]) -> dict[str, int]:
-    """From a dict by name or number, or from a list with an entry for each column."""
-    if monotonic is not None and not isinstance(monotonic, Mapping):
+    """From a dict or a Series by name or number, or from a list with an entry for each column."""
+    if monotonic is not None and not hasattr(monotonic, "items"):
         if np.shape(monotonic) != (len(names),):
             raise InputError(f"monotonic_cst must be a dict, or have {len(names)} entries")
         monotonic = dict(enumerate(monotonic))
     trends: dict[str, int] = {}
-    for key, sign in (monotonic or {}).items():
+    for key, sign in () if monotonic is None else monotonic.items():
         name = names[_place(key, names, "monotonic_cst")]
         if sign not in (1, 0, -1):
             raise InputError(f"monotonic_cst for {name!r} must be 1, 0 or -1, not {sign!r}")

@@ -11,7 +11,6 @@ from sklearn.utils import Tags
 
 from ..arrays import Data, Floats
 from ..errors import InputError
-from ..formula.columns import names_of
 from ..parallel import Cluster
 from ..robust import sensitivity
 from .base import FrontEstimator
@@ -19,7 +18,7 @@ from .budget import Monitor
 from .contradictions import contradictions
 from .design import design
 from .gross_errors import outlier_table, screened
-from .intake import require_aligned, without
+from .intake import require_aligned
 from .job import LOSSES, N_FOLDS
 from .outer import hold_out, outer_splits, regression_folds
 from .progress import Progress
@@ -185,8 +184,7 @@ class GMDHRegressor(RegressorMixin, FrontEstimator):
 
     def predict_spread(self, X: Data, noise: Any = None) -> Floats:
         """Each prediction's standard deviation if its inputs have this noise, or the fit's."""
-        X = self._inputs(X)
-        return _stacked(self._each(lambda own: sensitivity.spread(own.network_, X, own._or(noise))))
+        return _stacked(self._sensitivities(sensitivity.spread, X, noise))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -197,13 +195,11 @@ class GMDHRegressor(RegressorMixin, FrontEstimator):
         self, X: Data, targets: dict[str, Data], monitor: Monitor | None, **rows: Data
     ) -> "GMDHRegressor":
         progress, given, estimators = Progress(monitor, len(targets)), self.get_params(False), []
-        inputs = without(X, list(targets))
         for name, y in targets.items():
             own = type(self)(**given | parameters_for(name, list(targets), given))
-            estimators.append(own.fit(inputs, y, monitor=progress.part(), **rows))
-        roles = estimators[0].column_roles_
-        self.column_roles_ = {name: roles.get(name, "target") for name in names_of(X) or roles}
-        self._left_out = [*estimators[0]._left_out, *targets]
+            own._targets = tuple(targets)
+            estimators.append(own.fit(X, y, monitor=progress.part(), **rows))
+        self.column_roles_, self._left_out = own.column_roles_, own._left_out
         self._inputs(X, reset=True)
         return self._gather(estimators)
 

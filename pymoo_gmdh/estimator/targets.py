@@ -1,7 +1,6 @@
 """Several targets: their columns, and the parameters that each one's regressor gets."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,6 @@ from sklearn.utils import check_array, column_or_1d
 from ..arrays import Data
 from ..errors import InputError
 from ..formula.columns import names_of, select
-from ..robust.uncertainty import Uncertainty
 
 
 def targets_of(y: Data) -> dict[str, Data]:
@@ -32,19 +30,11 @@ def targets_of(y: Data) -> dict[str, Data]:
 
 
 def parameters_for(target: str, targets: list[str], given: dict[str, Any]) -> dict[str, Any]:
-    """`noise` may name any target. A shape may be a dict with an entry for each target."""
-    own = {"noise": _noise_for(given["noise"], set(targets) - {target})}
+    """A shape may be a dict with an entry for each target."""
+    own = {}
     for name in "monotonic_cst", "target_range":
         if isinstance(value := given[name], Mapping) and set(value) & set(targets):
             if strays := set(value) - set(targets):
                 raise InputError(f"{name} is stated by target, but {strays.pop()!r} is no target")
             own[name] = value.get(target)
     return own
-
-
-def _noise_for(noise: Any, others: set[str]) -> Any:
-    if isinstance(noise, Uncertainty):
-        return replace(noise, noise=_noise_for(noise.noise, others))
-    if isinstance(noise, Mapping):
-        return {key: figure for key, figure in noise.items() if key not in others}
-    return noise

@@ -1,7 +1,7 @@
 """How uncertain a table's columns are, and random tables drawn accordingly."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from numbers import Integral, Real
@@ -175,15 +175,47 @@ def _percent(text: str) -> float:
     return float(number) / 100
 
 
+def without_columns(
+    stated: Any, names: Sequence[str], dropped: Collection[str]
+) -> Uncertainty | None:
+    """A statement for a table with these `names`, as one by name for all but the `dropped` ones."""
+    import pandas as pd
+
+    def name(key: Any) -> Any:
+        is_place = isinstance(key, Integral) and str(key) not in names
+        return dict(enumerate([*names, "target"])).get(key, key) if is_place else str(key)
+
+    if stated is None:
+        return None
+    stated = stated if isinstance(stated, Uncertainty) else Uncertainty(stated)
+    noise, links = stated.noise, stated.correlation
+    if isinstance(noise, list | tuple | np.ndarray):
+        noise = dict(enumerate(_listed(noise, len(names))))
+    if hasattr(noise, "items"):
+        noise = {name(key): figure for key, figure in noise.items() if name(key) not in dropped}
+    if isinstance(links, Mapping):
+        pairs = {tuple(map(name, pair)): value for pair, value in links.items()}
+        links = {pair: value for pair, value in pairs.items() if set(pair).isdisjoint(dropped)}
+    elif links is not None:
+        links = pd.DataFrame(links).rename(columns=name)
+        is_kept = ~links.columns.isin(list(dropped))
+        links = links.loc[is_kept, is_kept] if len(links) == len(is_kept) else links
+    return replace(stated, noise=noise, correlation=links)
+
+
+def _listed(noise: Any, n_inputs: int) -> Any:
+    if len(noise) not in (n_inputs, n_inputs + 1):
+        raise InputError(f"noise has {len(noise)} figures for {n_inputs} inputs and a target")
+    return noise
+
+
 def _by_column(noise: Any, columns: Columns) -> list[Any]:
     width = len(columns.inputs) + 1
     if isinstance(noise, Mapping) or hasattr(noise, "to_dict"):
         stated = {_position(key, columns): figure for key, figure in noise.items()}
         return [stated.get(j) for j in range(width)]
     if isinstance(noise, list | tuple | np.ndarray):
-        if len(noise) not in (width - 1, width):
-            raise InputError(f"noise has {len(noise)} figures for {width - 1} inputs and a target")
-        return [*noise, None][:width]
+        return [*_listed(noise, width - 1), None][:width]
     return [None if j in _exact(columns) else noise for j in range(width)]
 
 

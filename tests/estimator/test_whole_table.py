@@ -10,6 +10,7 @@ from pymoo_gmdh.errors import InputError
 from pymoo_gmdh.estimator.intake import Intake
 from pymoo_gmdh.formula.tables import parts_of, tables_in
 from pymoo_gmdh.network.model import dumps, loads
+from pymoo_gmdh.robust.uncertainty import Uncertainty
 from tests.samples import SLOPES, rmse, soils
 
 X, y = soils()
@@ -221,3 +222,28 @@ def test_a_level_that_no_fitted_row_has_is_unseen():
     for network in map(loads, map(dumps, model.networks_)):
         limits = network.predict_interval(table[:2].assign(soil="rock"))
         assert np.array_equal(network.predict_interval(table[:2]), limits)
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        [None, "1%", None, None, None, "10%", None, None],
+        Uncertainty({5: "10%", "E": "1%"}, correlation={(0, "E"): 0.5}),
+        Uncertainty({"N": "10%"}, correlation=np.eye(8)),
+    ],
+)
+def test_positions_count_the_columns_that_are_left_out(noise):
+    table = pd.DataFrame({"Su": y, "E": X["w"] / 2, "tag": [f"t{k}" for k in X.index]}).join(X)
+    places = {"categorical_features": [4], "monotonic_cst": {5: 1}, "noise": noise}
+    model = quick(effort=0.02, max_symbols=12, **places).fit(table, table[["Su", "E"]])
+    first = model.estimators_[0]
+    columns = first.network_.columns
+    assert (list(columns.levels), columns.trends) == (["soil", "supplier"], {"N": 1})
+    assert np.array_equal(
+        model.predict_spread(table)[:, 0], first.predict_spread(table, {"N": 0.1})
+    )
+
+
+def test_trends_in_a_series_are_matched_by_name():
+    intake = Intake.of(X, y, None, "groups").with_shape(pd.Series({"w": -1, "N": 1}), None)
+    assert intake.columns.trends == {"w": -1, "N": 1}
