@@ -8,25 +8,26 @@ from sklearn.utils import check_array, column_or_1d
 
 from ..arrays import Data
 from ..errors import InputError
-from ..formula.columns import names_of, select
+from ..formula.columns import floats, names_of, select, target_name, vector
 
 
 def targets_of(y: Data) -> dict[str, Data]:
-    """Each column by name. A Series or a frame keeps its own names."""
-    import pandas as pd
-
+    """Each column by name. All are checked now, so that a fault in the last costs no search."""
     if y is None:
         raise ValueError("GMDHRegressor requires y to be passed, but the target y is None")
-    if not hasattr(y, "to_numpy"):
-        y = check_array(y, ensure_2d=False, ensure_all_finite=False)
-        if y.ndim == 1 or y.shape[1] == 1:
-            return {"y": column_or_1d(y)}
-    if len(y.shape) == 1 or y.shape[1] == 1:
-        return {"y": y}
-    names = names_of(y) or [f"y{k}" for k in range(y.shape[1])]
-    index = getattr(y, "index", None)
-    columns = (np.asarray(select(y, [k]))[:, 0] for k in range(len(names)))
-    return {name: pd.Series(x, index, name=name) for name, x in zip(names, columns, strict=True)}
+    targets = _columns(y)
+    for name, column in targets.items():
+        try:
+            values = floats(column, f"column {name!r}")
+        except InputError as error:
+            raise InputError(f"{error}. For classes, use GMDHClassifier") from None
+        if np.isnan(values).any():
+            raise InputError(
+                f"column {name!r} has NaN in row {np.isnan(values).argmax()} (counted from 0), but "
+                "a target can have no gaps: fit it on the rows that have it"
+            )
+        vector(values, name, len(values))
+    return targets
 
 
 def parameters_for(target: str, targets: list[str], given: dict[str, Any]) -> dict[str, Any]:
@@ -38,3 +39,19 @@ def parameters_for(target: str, targets: list[str], given: dict[str, Any]) -> di
                 raise InputError(f"{name} is stated by target, but {strays.pop()!r} is no target")
             own[name] = value.get(target)
     return own
+
+
+def _columns(y: Data) -> dict[str, Data]:
+    """A Series or a frame keeps its own names."""
+    import pandas as pd
+
+    if not hasattr(y, "to_numpy"):
+        y = check_array(y, dtype=None, ensure_2d=False, ensure_all_finite=False)
+        if y.ndim == 1 or y.shape[1] == 1:
+            return {"y": column_or_1d(y)}
+    if len(y.shape) == 1 or y.shape[1] == 1:
+        return {target_name(y): y}
+    names = names_of(y) or [f"y{k}" for k in range(y.shape[1])]
+    index = getattr(y, "index", None)
+    columns = (np.asarray(select(y, [k]))[:, 0] for k in range(len(names)))
+    return {name: pd.Series(x, index, name=name) for name, x in zip(names, columns, strict=True)}

@@ -247,3 +247,16 @@ def test_positions_count_the_columns_that_are_left_out(noise):
 def test_trends_in_a_series_are_matched_by_name():
     intake = Intake.of(X, y, None, "groups").with_shape(pd.Series({"w": -1, "N": 1}), None)
     assert intake.columns.trends == {"w": -1, "N": 1}
+
+
+@pytest.mark.parametrize(
+    ("targets", "message"),
+    [
+        (pd.DataFrame({"Su": y, "E": y.mask(y.index == 4)}), "'E' has NaN in row 4 .* no gaps"),
+        (pd.DataFrame({"Su": y, "E": X["soil"]}), "'E' must hold numbers .* GMDHClassifier"),
+        (list(X["soil"]), "'y' must hold numbers .* GMDHClassifier"),
+    ],
+)
+def test_every_target_is_checked_before_any_search(targets, message):
+    with pytest.raises(InputError, match=message):
+        quick().fit(X, targets, monitor=lambda _: pytest.fail("a search began"))
