@@ -36,14 +36,25 @@ def repeats_by_chance(X: Floats) -> bool:
 
 
 def find_groups(X: Floats, numeric: list[int]) -> Groups | None:
-    """Groups shown by `numeric` inputs that change together, or else by rows with equal inputs."""
+    """Groups shown by `numeric` inputs that change together, or else by rows with equal inputs.
+
+    The other inputs are categories. Their levels are taken to come again, so groups that consist
+    of whole levels don't count: with those held out, no level's constant could be judged.
+    """
     if len(X) < LEAST_ROWS:
         return None
-    table = _Agreement(X)
+    table, categories = _Agreement(X), set(range(X.shape[1])) - set(numeric)
     for columns in table.changing_together(numeric), table.repeated():
-        if columns and can_be_held_out(np.bincount(labels := _labels(X[:, columns]))):
+        if not columns or any(_determines(X, j, columns) for j in categories):
+            continue
+        if can_be_held_out(np.bincount(labels := _labels(X[:, columns]))):
             return Groups(labels, tuple(sorted(columns)))
     return None
+
+
+def _determines(X: Floats, column: int, others: list[int]) -> bool:
+    """Whether rows that agree in this column always agree in the others."""
+    return bool(_labels(X[:, [column, *others]]).max() == _labels(X[:, [column]]).max())
 
 
 class _Agreement:

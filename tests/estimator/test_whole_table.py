@@ -260,3 +260,15 @@ def test_trends_in_a_series_are_matched_by_name():
 def test_every_target_is_checked_before_any_search(targets, message):
     with pytest.raises(InputError, match=message):
         quick().fit(X, targets, monitor=lambda _: pytest.fail("a search began"))
+
+
+@pytest.mark.parametrize("others", [[], ["land", "fuel"], ["mass", "length", "x"]])
+def test_a_categorys_levels_are_not_held_out_as_groups(others):
+    rng = np.random.default_rng(0)
+    k, (effect, mass, length) = rng.integers(18, size=360), rng.normal(size=(3, 18))
+    table = pd.DataFrame({"make": k, "land": k // 4, "fuel": k % 3}, dtype="category")
+    table = table.assign(mass=mass[k], length=length[k], x=rng.normal(size=360))[["make", *others]]
+    model = quick(effort=0.02, categorical_features=None)
+    model.fit(table, effect[k] + rng.normal(0, 0.3, 360))
+    assert model.validation_.kind == "independent"
+    assert rmse(model.predict(table), effect[k]) < 0.15
