@@ -30,6 +30,7 @@ from .tidying import tidy
 from .units import Units
 
 N_STEPS, CONVERGED = 30, 1e-6
+IDLE = 0.01  # of the usual error: a table that moves no prediction by more is left out
 UNIT_DOUBT, UNIT_GAP = 0.03, 3.0  # a factor is 1 if it is known this well, and within 3 errors
 
 
@@ -121,7 +122,7 @@ def _in_users_units(terms: Sum, units: Units) -> Sum:
 def printed(terms: Sum, data: Dataset, n_exponents: int = 0) -> Model | None:
     """The model of a sum that is fitted to the data, with its coefficients rounded."""
     sample, n_rows, logistic = sample_of(data), len(data), bool(data.columns.classes)
-    rows = rows_for(formula := folded(formula_of(terms)), sample)
+    rows = rows_for(formula := folded(formula_of(_without_idle_tables(terms, sample))), sample)
     fit = Fit.at(formula, logistic).on(rows)
     if not np.isfinite(fit.products).all():
         return None
@@ -136,3 +137,21 @@ def printed(terms: Sum, data: Dataset, n_exponents: int = 0) -> Model | None:
         fit = Fit.at(formula.with_values(pinning.numbers()), logistic)
     numbers = rounded(fit, rows, n_rows)
     return one_line(fit.formula.with_values(numbers), data, len(numbers) + n_exponents)
+
+
+def _without_idle_tables(terms: Sum, data: Dataset) -> Sum:
+    """Shrinkage can leave a table with the same value for every level."""
+    if not (tables := [table for term in terms for table in term.tables]):
+        return terms
+
+    def predicted(terms: Sum) -> Floats:
+        formula = formula_of(terms)
+        return formula(data.X.T[list(formula.inputs)])
+
+    rows, whole = rows_for(formula := formula_of(terms), data), predicted(terms)
+    fit = Fit.at(formula, bool(data.columns.classes)).on(rows)
+    room = IDLE * np.sqrt(residual_variance(fit, rows))
+    for table in tables:
+        fewer = tuple(Term(c, tuple(f for f in own if f.base is not table)) for c, own in terms)
+        terms = fewer if np.abs(predicted(fewer) - whole).max() < room else terms
+    return terms

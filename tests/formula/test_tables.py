@@ -14,6 +14,7 @@ from pymoo_gmdh.formula.fitting import Fit
 from pymoo_gmdh.formula.formula import Formula
 from pymoo_gmdh.formula.gaps import filled, learn_fills
 from pymoo_gmdh.formula.tables import folded, lookup, shrunk
+from pymoo_gmdh.short.finishing import printed
 from pymoo_gmdh.short.forms import (
     Factor,
     Group,
@@ -155,3 +156,13 @@ def test_a_gap_is_filled_from_the_inputs_that_predict_it_or_else_by_the_mean():
 
 def test_an_input_with_a_trend_fills_no_other():
     assert learn_fills(gappy({"a": 1})[1])[1].sources == ()
+
+
+def test_a_table_that_changes_nothing_is_not_printed():
+    rng = np.random.default_rng(0)
+    X = np.column_stack([rng.integers(2, size=(40, 2)), rng.random(40)])
+    y = 3 + 3 * X[:, 0] + X[:, 2] + rng.normal(0, 0.1, 40)
+    columns = Columns(("a", "b", "x"), levels=dict.fromkeys("ab", ("p", "q")))
+    tables = (Levels(j, (Parameter(0), Parameter(share))) for j, share in enumerate([1, 1e-5]))
+    terms = Term(Parameter(3), tuple(map(Factor, tables))), Term(Parameter(1), (Factor(2),))
+    assert printed(terms, Dataset(X, y, np.ones(40), columns)).input_names == ("a", "x")
