@@ -41,7 +41,11 @@ class HeldOutClasses:
     weights: Floats
     probabilities: dict[str, Floats]
     evidence: Ints  # rows of different numbers have independent errors
-    n_folds: int
+    folds: Ints  # in which each row was held out
+
+    @property
+    def n_folds(self) -> int:
+        return len(np.unique(self.folds))
 
     @cached_property
     def metrics(self) -> "pd.DataFrame":
@@ -94,15 +98,27 @@ class HeldOutClasses:
     def _log_loss(self, name: str) -> float:
         return float(np.average(self._losses(name), weights=self.weights))
 
+    def _auc(self, chances: Floats, code: int) -> float:
+        """Over pairs of rows in one fold, if any has both kinds: each fold has its own model."""
+        is_own = self.measured == code
+        for folds in self.folds, np.zeros_like(self.folds):
+            parts = [folds == fold for fold in np.unique(folds)]
+            pairs = [
+                self.weights[p & is_own].sum() * self.weights[p & ~is_own].sum() for p in parts
+            ]
+            if any(pairs):
+                areas = [
+                    roc_auc_score(is_own[p], chances[p], sample_weight=self.weights[p]) if n else 0
+                    for p, n in zip(parts, pairs, strict=True)
+                ]
+                return float(np.average(areas, weights=pairs))
+        return np.nan
+
     def _figures(self, name: str) -> dict[str, float]:
-        found, seen = self.probabilities[name], np.unique(self.measured)
-        areas = [
-            roc_auc_score(self.measured == k, found[:, k], sample_weight=self.weights)
-            for k in (seen if len(seen) > 1 else ())
-        ]
+        found = self.probabilities[name]
         return {
             "log_loss": self._log_loss(name),
-            "auc": 0.5 if name == SHARES else float(np.mean(areas or np.nan)),
+            "auc": np.mean([self._auc(found[:, k], k) for k in np.unique(self.measured)]),
             "accuracy": np.average(found.argmax(axis=1) == self.measured, weights=self.weights),
         }
 
@@ -123,7 +139,7 @@ def hold_out_classes(pending: Folds, progress: Progress) -> HeldOutClasses | Non
         table.weights[rows],
         {name: np.vstack([fold[name] for fold in folds]) for name in folds[0]},
         job.validation.evidence[rows],
-        len(folds),
+        np.repeat(np.arange(len(folds)), [len(check) for _, check in pending.parts]),
     )
 
 

@@ -22,13 +22,13 @@ def plot_roc(
     `probabilities` is (rows, `classes`), as from `predict_proba`. Each class has a curve, or only
     the second if there are two.
     """
-    from sklearn.metrics import auc, roc_curve
+    from sklearn.metrics import roc_curve
 
     ax = style.axes(ax, SIZE)
     for name, is_class, chances, color in _each_class(measured, probabilities, classes):
         false, true, _ = roc_curve(is_class, chances)
         kept = np.unique(np.linspace(0, len(true) - 1, MOST_STEPS).round().astype(int))
-        ax.plot(false[kept], true[kept], color=color, label=f"{name} (AUC {auc(false, true):.3f})")
+        ax.plot(false[kept], true[kept], color=color, label=name)
     return _square(ax, "guessing", "Other rows taken for the class", "Rows of the class found")
 
 

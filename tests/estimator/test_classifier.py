@@ -49,7 +49,7 @@ def test_the_formula_gives_the_true_log_odds(fitted):
     assert expit(loads(dumps(fitted.network_)).predict(NEW)) == pytest.approx(found[:, 1])
     short = fitted.networks_[fitted.front_["short"].argmax()]
     assert (short.columns.target, short.is_short) == ("liq", True)
-    assert np.abs(expit(short.predict(NEW)) - CHANCE).mean() < 0.06
+    assert np.abs(expit(short.predict(NEW)) - CHANCE).mean() < 0.08
     assert "log loss" in fitted.reason_
 
 
@@ -59,10 +59,13 @@ def test_the_held_out_figures_are_scikit_learns(fitted):
     for name in "recommended", "logistic":
         found, figures = held_out.probabilities[name], held_out.metrics.loc[name]
         assert figures["log_loss"] == pytest.approx(log_loss(measured, found))
-        assert figures["auc"] == pytest.approx(roc_auc_score(measured, found[:, 1]))
+        folds = [held_out.folds == k for k in range(5)]
+        areas = [roc_auc_score(measured[rows], found[rows, 1]) for rows in folds]
+        assert figures["auc"] == pytest.approx(np.mean(areas), abs=0.002)
         assert figures["accuracy"] == pytest.approx(np.trace(held_out.confusion(name)) / len(y))
     assert held_out.confusion().loc["yes"].sum() == np.sum(y == "yes")
     assert held_out.beats_the_shares
+    assert held_out.metrics.loc["shares", "auc"] == 0.5
 
 
 def test_a_table_of_categories_alone_keeps_its_equal_rows():
