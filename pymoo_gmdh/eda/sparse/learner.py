@@ -7,7 +7,7 @@ from ..coding import Coding
 from ..ranking import Evaluations
 from .insertion import Landscape
 from .model import Model, Scale, needs_ranks
-from .surrogate import SPARE_ROWS, Growth, Surrogate
+from .surrogate import MAX_TERMS, SPARE_ROWS, Growth, Surrogate
 from .terms import Strings, orders
 
 LEAST_ROWS = 20
@@ -15,6 +15,9 @@ ROWS_PER_BIT = 50  # in the archive: about twice what blocks of five bits take t
 CAPACITY = 5000, 50_000  # least and most rows, which bound the time and memory of a refit
 SAMPLE = 300  # recent strings that no model chose, which show the skew and the errors at large
 PAUSE = 4, 0.02  # before the next refit, for each layer grown: evaluations, and a share of all
+# For all outputs together, where most bits spell numbers. A smooth function of those has no end of
+# small terms, and the dense model serves it better.
+MAX_TERMS_OF_NUMBERS = 400
 SHORT = 100  # bits; a longer string needs more random ones for each bit, and its layers cost more
 
 
@@ -55,10 +58,13 @@ class Learner:
         bits, m = self.coding.to_bits(rows.points), rows.objectives.shape[1]
         sample = (self.sample or rows).objectives.T
         last = dict(enumerate(self.model.surrogates if self.model else []))
+        outputs = rows.outputs()
+        of_numbers = self.coding.is_ordered[self.coding.variable_of_bit].mean() > 0.5
+        max_terms = MAX_TERMS_OF_NUMBERS // len(outputs) if of_numbers else MAX_TERMS
         scales, growths = [], []
-        for k, (known, values) in enumerate(rows.outputs()):
+        for k, (known, values) in enumerate(outputs):
             scales.append(Scale.of(values, by_rank=k < m and needs_ranks(values, sample[k])))
-            growths.append(Growth(Strings(bits[known]), scales[k](values), last.get(k)))
+            growths.append(Growth(Strings(bits[known]), scales[k](values), last.get(k), max_terms))
         surrogates = [growth.run(rng) for growth in growths]
         errors = list(map(self._check_error, range(len(scales)), surrogates, scales))
         self.model = Model(surrogates, scales, Landscape.of(surrogates), m, errors)

@@ -43,12 +43,18 @@ class Surrogate:
 class Growth:
     """A surrogate of a standardised `target` while it grows from the terms of the `last`."""
 
-    def __init__(self, strings: Strings, target: np.ndarray, last: Surrogate | None) -> None:
+    def __init__(
+        self,
+        strings: Strings,
+        target: np.ndarray,
+        last: Surrogate | None,
+        max_terms: int = MAX_TERMS,
+    ) -> None:
         n_rows, n_bits = strings.n_rows, strings.n_bits
         terms = last.terms if last else np.zeros((0, n_bits), dtype=np.int8)
         self.strings, self.target = strings, target
         self.width = int(np.clip(n_rows // 5, 50, max(WIDTH, n_bits)))
-        self.max_terms = min(int(0.7 * n_rows), max(MAX_TERMS, 3 * n_bits))
+        self.max_terms = min(int(0.7 * n_rows), max(max_terms, 3 * n_bits))
         self.singles = single_bits(n_bits)
         self.single_price, self.inflation = np.log(n_bits), 1.0
         # Many single bits of like weight hide one another from forward selection, so all go in.
