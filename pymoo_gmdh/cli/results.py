@@ -66,7 +66,7 @@ def _class_columns(held_out: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     }
     for model, chances in held_out.probabilities.items():
         columns |= {f"{model}_{name}": own for name, own in zip(names, chances.T, strict=True)}
-    return held_out.rows, columns
+    return held_out.rows, columns | {"fold": held_out.folds + 1}
 
 
 def _save_tables(tables: dict[str, "pd.DataFrame"], kind: str | None, path: Path) -> None:

@@ -1,8 +1,9 @@
 """A table's rows, as the floats that are fitted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -50,6 +51,10 @@ class Dataset:
 
     def __len__(self) -> int:
         return len(self.y)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without the cached values, so that use changes neither a pickle nor a fingerprint."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def rows(self, index: Ints | slice) -> "Dataset":
         return replace(self, X=self.X[index], y=self.y[index], weights=self.weights[index])

@@ -92,7 +92,10 @@ def test_the_figures_are_those_of_the_saved_predictions(two, sites):
         ("Logistic regression", "logistic"),
     ):
         chance = saved[f"{model}_yes"]
-        figures = f"{log_loss(is_yes, chance):#.4g} {roc_auc_score(is_yes, chance):.3f}"
+        folds = [saved.fold == fold for fold in range(1, 6)]
+        areas = [roc_auc_score(is_yes[rows], chance[rows]) for rows in folds]
+        pairs = [is_yes[rows].sum() * (~is_yes[rows]).sum() for rows in folds]
+        figures = f"{log_loss(is_yes, chance):#.4g} {np.average(areas, weights=pairs):.3f}"
         (a, b), (c, d) = pd.crosstab(is_yes, chance > 0.5).to_numpy()
         for told in output, page:
             assert f"{title} {figures} {(a + d) / len(saved):.1%}" in told
