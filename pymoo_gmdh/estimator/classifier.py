@@ -122,8 +122,9 @@ class GMDHClassifier(ClassifierMixin, FrontEstimator):
         if len(designs) > 1:
             return self._gather([self._member()._adopt(found, job) for found in designs])
         self._adopt(designs[0], job)
-        rows = asked(job.table, self.network_.columns.classes)
-        self.contradictions_ = contradictions(self.network_, rows)
+        if table.columns.trends:
+            rows = asked(job.table, self.network_.columns.classes)
+            self.contradictions_ = contradictions(self.network_, rows)
         return self
 
     def predict_proba(self, X: Data) -> Floats:

@@ -97,9 +97,14 @@ class Dataset:
         return float(self.y.min()), float(self.y.max())
 
     @property
+    def has_classes(self) -> bool:
+        """Whether a formula of the target gives log-odds."""
+        return bool(self.columns.classes)
+
+    @property
     def is_never_negative(self) -> bool:
         """Whether a model of the target should never be. Log-odds may."""
-        return self.target_range[0] >= 0 and not self.columns.classes
+        return self.target_range[0] >= 0 and not self.has_classes
 
     @property
     def variance(self) -> float:

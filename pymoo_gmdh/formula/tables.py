@@ -15,7 +15,7 @@ from ..arrays import Ints
 from .columns import Columns, codes_of
 from .dataset import Dataset
 from .expression import LOOKUP, Apply, Expression, Parameter, apply, rewritten
-from .fitting import Fit, Pinning, rows_for
+from .fitting import Fit, rows_for
 from .formula import OUTPUT, Formula, column_of, variable
 from .rounding import sample_of, shortest
 
@@ -149,7 +149,7 @@ def with_scores(data: Dataset) -> Dataset:
         steps[str(k) if k < len(terms) else OUTPUT] = apply("+", str(k - 1), term)
     fit = Fit.at(Formula(steps, range(len(terms))))
     fit = shrunk(fit.on(rows_for(fit.formula, sample)), len(sample))
-    effects = Pinning.of(fit).covariance @ fit.products[-1, :-1]
+    effects = fit.covariance() @ fit.products[-1, :-1]
     spans = zip(categories, fit.formula.tape.tables, strict=True)
     return replace(data, scores={j: effects[span] for j, span in spans})
 

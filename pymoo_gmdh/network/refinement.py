@@ -58,7 +58,7 @@ class JointFit:
         (start, kinds), trends = _start(layout, data), Trends.of(layout, data.columns)
         if trends.held:
             start.bounds[trends.held] = np.column_stack(start.extremes(data))[trends.held]
-        fit = Fit.at(start.formula(), logistic=bool(data.columns.classes))
+        fit = Fit.at(start.formula(), logistic=data.has_classes)
         term = np.array([kinds[id(parameter)] for parameter in fit.formula.tape.parameters])
         curved, precisions = term == SHRUNK, np.array(PRECISIONS)[term]
         fit.prior[0], fit.damping = np.where(term >= SHRUNK, 0.0, fit.values), FIRST_DAMPING

@@ -101,7 +101,7 @@ class ShortFit:
 
 def _fitted(formula: Formula, data: Dataset, n_steps: int) -> Fit:
     rows = rows_for(formula, data)
-    fit = shrunk(Fit.at(formula, bool(data.columns.classes)).on(rows), data.weights.sum())
+    fit = shrunk(Fit.at(formula, data.has_classes).on(rows), data.weights.sum())
     return fit.improved(rows, n_steps, CONVERGED)
 
 
@@ -121,7 +121,7 @@ def _in_users_units(terms: Sum, units: Units) -> Sum:
 
 def printed(terms: Sum, data: Dataset, n_exponents: int = 0) -> Model | None:
     """The model of a sum that is fitted to the data, with its coefficients rounded."""
-    sample, n_rows, logistic = sample_of(data), len(data), bool(data.columns.classes)
+    sample, n_rows, logistic = sample_of(data), len(data), data.has_classes
     rows = rows_for(formula := folded(formula_of(_without_idle_tables(terms, sample))), sample)
     fit = Fit.at(formula, logistic).on(rows)
     if not np.isfinite(fit.products).all():
@@ -149,7 +149,7 @@ def _without_idle_tables(terms: Sum, data: Dataset) -> Sum:
         return formula(data.X.T[list(formula.inputs)])
 
     rows, whole = rows_for(formula := formula_of(terms), data), predicted(terms)
-    fit = Fit.at(formula, bool(data.columns.classes)).on(rows)
+    fit = Fit.at(formula, data.has_classes).on(rows)
     room = IDLE * np.sqrt(residual_variance(fit, rows))
     for table in tables:
         fewer = tuple(Term(c, tuple(f for f in own if f.base is not table)) for c, own in terms)

@@ -54,7 +54,7 @@ class Table:
         self.order = order = [j for j in order if j not in categories]
         self.units, self.n_rows, self.sign = units, n_rows, sign
         self.n_groups = n_groups
-        self.logistic = bool(data.columns.classes)
+        self.logistic = data.has_classes
         self.step = VALUE if sign else OUTPUT
         self.box = with_margin(units.ranges)
         self.positive, self.signed = self.box[0] > 0, self.box[0] < 0

@@ -10,17 +10,11 @@ from itertools import count
 from typing import Any
 
 from ..columns import BLANK, level_of
-from ..formula import OUTPUT, variable
+from ..formula import OUTPUT
 from ..model import Model
 
 FUNCTIONS = ("clip", "log", "exp", "min", "max")
 RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", *FUNCTIONS])
-
-
-def column_names(model: Model) -> dict[str, str]:
-    """The user's name for each used input's variable, then for the output."""
-    inputs = dict(zip(map(variable, model.used_inputs), model.input_names, strict=True))
-    return inputs | {OUTPUT: model.columns.target}
 
 
 def outputs(models: Sequence[Model]) -> list[str]:
