@@ -97,13 +97,13 @@ def export(format, inputs=5):
 
 
 def report(rows=80, inputs=5):
-    from pymoo_gmdh.cli.fits import Fit
+    from pymoo_gmdh.cli.fits import TargetFit
     from pymoo_gmdh.cli.report import render_report
 
     X, y = table(rows, inputs)
     X, y = pd.DataFrame(X).add_prefix("x"), pd.Series(y, name="y")
     model = gm.GMDHRegressor(random_state=0, effort=0.3).fit(X[:2000], y[:2000])
-    return lambda: render_report([Fit(model, X, y)], title="Benchmark", settings={}, notes=[])
+    return lambda: render_report([TargetFit(model, X, y)], title="Benchmark", settings={}, notes=[])
 
 
 def command(name, rows=80, cold=False):

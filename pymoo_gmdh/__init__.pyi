@@ -1,7 +1,7 @@
 from .eda import GMDHEDA as GMDHEDA
 from .eda import ClassicGMDHEDA as ClassicGMDHEDA
-from .estimator import GMDHClassifier as GMDHClassifier
-from .estimator import GMDHRegressor as GMDHRegressor
+from .estimator.classifier import GMDHClassifier as GMDHClassifier
+from .estimator.regressor import GMDHRegressor as GMDHRegressor
 from .forecast import GMDHForecaster as GMDHForecaster
 from .network import GMDHNetwork as GMDHNetwork
 from .network import NetworkSet as NetworkSet

@@ -71,3 +71,13 @@ def test_a_network_needs_no_heavy_library():
         "print({'pymoo', 'pandas', 'sklearn', 'sympy', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_command_fits_numbers_without_scikit_learn(tmp_path):
+    script = (
+        "import sys; from pymoo_gmdh.cli import main\n"
+        "main(['demo', '--effort', '0.05', '--jobs', '1'], standalone_mode=False)\n"
+        "print('sklearn' in sys.modules)"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], text=True, cwd=tmp_path)
+    assert printed.endswith("False\n")

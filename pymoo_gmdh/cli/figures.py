@@ -12,7 +12,7 @@ from .. import plots
 from ..network import GMDHNetwork, NetworkSet
 from ..plots import classes, style
 from ..plots.errors import SQUARE
-from .fits import Fit, marked_rows
+from .fits import TargetFit, marked_rows
 
 NOISY_TABLES = 200
 CURVES_ACROSS = 3
@@ -22,7 +22,7 @@ CURVE_GAPS = {"hspace": 0.15}  # so that a name is nearer to its own curve than 
 Figures = dict[str, Any]
 
 
-def error_figures(fit: Fit, models: NetworkSet, target: str) -> Figures:
+def error_figures(fit: TargetFit, models: NetworkSet, target: str) -> Figures:
     """On the held-out rows, or else on those that were fitted."""
     held_out = fit.estimator.held_out_
     if not fit.has_classes:
@@ -72,7 +72,9 @@ def response_figures(
     return {"responses": figure}
 
 
-def front_figures(fit: Fit, member: Any, shares: pd.DataFrame, noise: Any, target: str) -> Figures:
+def front_figures(
+    fit: TargetFit, member: Any, shares: pd.DataFrame, noise: Any, target: str
+) -> Figures:
     """Those of one front, its search and its recommended model."""
     front, network = member.front_, member.networks_[marked_rows(member)[0]]
     figures = {

@@ -7,14 +7,14 @@ from ..formula.export.classes import meaning
 from ..formula.export.printing import printed, printed_probabilities
 from ..network import GMDHNetwork
 from .blocks import Block, Chapter, Equations, Grid, Listing, Prose, Section, assignments, number
-from .fits import Fit, marked_rows, recommended_models
+from .fits import TargetFit, marked_rows, recommended_models
 from .shape import describe_shape
 from .tables.messages import counted, listed, quoted
 from .unseen import rmse_heading, unseen_error, unseen_figure
 from .validity import validity
 
 
-def chapters_of(fit: Fit, run: Sequence[Fit] = ()) -> list[Chapter]:
+def chapters_of(fit: TargetFit, run: Sequence[TargetFit] = ()) -> list[Chapter]:
     """One for a front. Several classes get one on them all, and then one for each formula.
 
     `run` holds the fits of all targets.
@@ -50,7 +50,7 @@ def _sections(member: Any, unseen: Section | None) -> dict[str, Section]:
     return {name: section for name, section in sections.items() if section and section.blocks}
 
 
-def _chain(fit: Fit) -> Iterator[Block]:
+def _chain(fit: TargetFit) -> Iterator[Block]:
     models = recommended_models(fit)
     yield Listing(assignments(models.formula()))
     yield Prose(

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Fit:
+class TargetFit:
     """A fitted regressor or classifier, with its rows. `caveats` say what its test error lacks."""
 
     estimator: Any
@@ -34,6 +34,6 @@ def marked_rows(member: Any) -> tuple[int, int]:
     return int(member.front_["recommended"].argmax()), int(member.front_["short"].argmax())
 
 
-def recommended_models(*fits: Fit) -> NetworkSet:
+def recommended_models(*fits: TargetFit) -> NetworkSet:
     members = (member for fit in fits for member in fit.members)
     return NetworkSet(tuple(member.networks_[marked_rows(member)[0]] for member in members))

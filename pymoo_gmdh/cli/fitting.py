@@ -22,7 +22,7 @@ from ..workers import Workers
 from .console import INTERRUPTED, command_line, run_settings, tell
 from .cores import sharing
 from .findings import chapters_of
-from .fits import Fit
+from .fits import TargetFit
 from .folder import REPORT, RESULTS, ResultsFolder
 from .noise import describe_noise
 from .progress import Watch, watching
@@ -59,12 +59,12 @@ def fit_table(
         with watching() as watch:
             progress, fits = Progress(watch, len(parts)), []
             for target, own in parts.items():
-                estimator = estimators[target].set_params(
-                    **sharing(request.jobs, own.X.size, cluster, workers)
+                estimator = replace(
+                    estimators[target], **sharing(request.jobs, own.X.size, cluster, workers)
                 )
                 caveats = _search(estimator, own, progress.part(), watch)
                 caveats += _gross_errors(estimator, table, own)
-                fits.append(Fit(estimator, own.X, own.y, caveats))
+                fits.append(TargetFit(estimator, own.X, own.y, caveats))
     workers.close()
     for fit in fits:
         _attach_units(fit, table)
@@ -124,7 +124,7 @@ def _search(estimator: Any, data: TrainingData, monitor: Monitor, watch: Watch) 
         fit(monitor=monitor)
     except CannotHoldOut as error:
         cause = str(error)
-        estimator.set_params(**without_folds)
+        vars(estimator).update(without_folds)
         fit(monitor=monitor)
     if watch.stopped:
         cause = "Ctrl-C stopped the search, and this is the best front so far"
@@ -149,7 +149,7 @@ def _gross_errors(estimator: Any, table: Table, data: TrainingData) -> list[str]
     ] * bool(cells)
 
 
-def _attach_units(fit: Fit, table: Table) -> None:
+def _attach_units(fit: TargetFit, table: Table) -> None:
     measured = [name for name, own in [*fit.X.items(), (fit.y.name, fit.y)] if own.dtype == float]
     units = {column.name: column.unit for column in map(table.column, measured) if column.unit}
     for member in fit.members:
@@ -158,7 +158,7 @@ def _attach_units(fit: Fit, table: Table) -> None:
 
 
 def _save_report(
-    fits: Sequence[Fit], title: str, settings: dict[str, str], notes: list[str], folder: Path
+    fits: Sequence[TargetFit], title: str, settings: dict[str, str], notes: list[str], folder: Path
 ) -> None:
     from .report import render_report
 

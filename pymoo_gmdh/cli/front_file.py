@@ -16,7 +16,7 @@ from ..network.model import dumps, loads
 from .tables.messages import counted, listed, quoted
 
 if TYPE_CHECKING:
-    from ..estimator.base import FrontEstimator
+    from ..estimator.designer import Designer
 
 ONE_FRONT, SEVERAL_FRONTS = 2, 3  # the versions that are written
 
@@ -37,7 +37,7 @@ class _Fronts(Struct):
     fronts: Annotated[list[_Front], Meta(min_length=1)]
 
 
-def dump_fronts(estimators: Sequence["FrontEstimator"], settings: dict[str, str]) -> bytes:
+def dump_fronts(estimators: Sequence["Designer"], settings: dict[str, str]) -> bytes:
     fronts = list(map(_front_of, estimators))
     version, body = (SEVERAL_FRONTS, _Fronts(fronts)) if fronts[1:] else (ONE_FRONT, fronts[0])
     header = msgspec.structs.asdict(_Header("pymoo-gmdh front", version))
@@ -70,7 +70,7 @@ def pick_from_fronts(path: Path, pick: str | None) -> NetworkSet:
     return NetworkSet(tuple(picked))
 
 
-def _front_of(estimator: "FrontEstimator") -> _Front:
+def _front_of(estimator: "Designer") -> _Front:
     front = estimator.front_
     points = {point: row for row, at in enumerate(front["point"]) for point in at}
     recommended, short = int(front["recommended"].argmax()), int(front["short"].argmax())

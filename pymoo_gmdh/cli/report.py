@@ -16,7 +16,7 @@ from ..robust.uncertainty import Noise
 from .blocks import Grid, number
 from .figures import error_figures, front_figures, response_figures
 from .findings import chapters_of
-from .fits import Fit, marked_rows, recommended_models
+from .fits import TargetFit, marked_rows, recommended_models
 from .pages import data_url, drawing, template
 
 PAGE, CHAPTER = "report.html.jinja", "chapter.html.jinja"
@@ -34,7 +34,7 @@ MOST_CURVES = 18
 
 
 def render_report(
-    fits: Sequence[Fit], *, title: str, settings: Mapping[str, str], notes: Sequence[str]
+    fits: Sequence[TargetFit], *, title: str, settings: Mapping[str, str], notes: Sequence[str]
 ) -> str:
     """The page for the recommended models of a run.
 
@@ -44,7 +44,7 @@ def render_report(
     return template(PAGE).render(title=title, settings=settings, notes=notes, chapters=chapters)
 
 
-def _chapters(fit: Fit, run: Sequence[Fit]) -> Iterator[dict[str, str]]:
+def _chapters(fit: TargetFit, run: Sequence[TargetFit]) -> Iterator[dict[str, str]]:
     """The titles and the markup of those that the terminal shows, with pictures and more tables."""
     models, sample = recommended_models(fit), _sample(fit)
     network, noise = models.networks[0], _noise(fit.members[0])
@@ -79,7 +79,7 @@ def _chapters(fit: Fit, run: Sequence[Fit]) -> Iterator[dict[str, str]]:
         yield {"title": chapter.title, "html": template(CHAPTER).render(common | tables | own)}
 
 
-def _sample(fit: Fit) -> Fit:
+def _sample(fit: TargetFit) -> TargetFit:
     """The rows that are drawn: no gross errors, and at most `SAMPLE_ROWS`."""
     outliers = [] if fit.has_classes else fit.estimator.outliers_["row"]
     rows = np.delete(np.arange(len(fit.X)), outliers)

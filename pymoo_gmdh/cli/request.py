@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..estimator import GMDHClassifier, GMDHRegressor
 from ..estimator.job import LEAST_ROWS
+from ..estimator.regression import Regression
 from ..estimator.rivals import parse_rivals
 from ..formula.columns import Columns
 from .folder import make_writable
@@ -88,11 +88,13 @@ class Request:
                 "monotonic_cst": trends[target] or None,
             }
             if data.has_classes:
+                from ..estimator.classifier import GMDHClassifier  # which imports scikit-learn
+
                 estimators[target] = GMDHClassifier(held_out=self.intervals, **shared)
                 continue
             levels: dict[str, tuple[str, ...]] = dict.fromkeys(data.categories, ())
             parse_rivals(rivals[target], Columns(tuple(data.X), target, True, levels))
-            estimators[target] = GMDHRegressor(
+            estimators[target] = Regression(
                 intervals=self.intervals,
                 keep_outliers=self.keep_outliers,
                 compare=rivals[target],

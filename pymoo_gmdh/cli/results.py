@@ -8,7 +8,7 @@ import numpy as np
 
 from ..files import write_atomically
 from ..network import NetworkSet
-from .fits import Fit, recommended_models
+from .fits import TargetFit, recommended_models
 from .folder import FRONT, FRONT_TABLE, HELD_OUT, MODEL, recover
 from .front_file import dump_fronts, pick_from_fronts
 from .output import as_text, csv_bytes, for_excel
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def save_models(fits: Sequence[Fit], settings: dict[str, str], folder: Path) -> None:
+def save_models(fits: Sequence[TargetFit], settings: dict[str, str], folder: Path) -> None:
     models, members = recommended_models(*fits), [m for fit in fits for m in fit.members]
     models.save(folder / MODEL)
     write_atomically(folder / FRONT, dump_fronts(members, settings))
@@ -26,7 +26,7 @@ def save_models(fits: Sequence[Fit], settings: dict[str, str], folder: Path) -> 
     _save_tables(dict(zip(models.names, fronts, strict=True)), kind, folder / FRONT_TABLE)
 
 
-def save_held_out(fits: Sequence[Fit], lines: np.ndarray, folder: Path) -> None:
+def save_held_out(fits: Sequence[TargetFit], lines: np.ndarray, folder: Path) -> None:
     """Each held-out row's line in the user's file, its target, and every model's prediction."""
     import pandas as pd
 

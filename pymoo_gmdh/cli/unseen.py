@@ -7,7 +7,7 @@ import numpy as np
 
 from ..network import GMDHNetwork
 from .blocks import Block, Grid, Prose, number
-from .fits import Fit, marked_rows, recommended_models
+from .fits import TargetFit, marked_rows, recommended_models
 from .tables.messages import counted, quoted
 
 MODELS = {
@@ -40,7 +40,7 @@ CLASS_TERMS = (
 OVERRULING = dict.fromkeys(("groups", "time"), " --independent-rows splits them at random instead.")
 
 
-def unseen_error(fit: Fit) -> Iterator[Block]:
+def unseen_error(fit: TargetFit) -> Iterator[Block]:
     validation, held_out = fit.estimator.validation_, fit.estimator.held_out_
     yield Prose(validation.description + OVERRULING.get(validation.kind, ""))
     yield from (Prose(caveat, is_caution=True) for caveat in fit.caveats)
@@ -83,7 +83,7 @@ def _unit(network: GMDHNetwork) -> str:
     return network.units.get(network.columns.target, "")
 
 
-def _figures(fit: Fit) -> Grid:
+def _figures(fit: TargetFit) -> Grid:
     held_out, titles = fit.estimator.held_out_, MODELS | (CLASS_MODELS if fit.has_classes else {})
     is_short = all(len(set(marked_rows(member))) == 1 for member in fit.members)
     metrics = held_out.metrics.drop(["short"] * is_short)
@@ -109,7 +109,7 @@ def _confusions(held_out: Any) -> Iterator[Block]:
         yield Grid("confusion", headings, rows)
 
 
-def _cost_of_gaps(fit: Fit) -> Iterator[Block]:
+def _cost_of_gaps(fit: TargetFit) -> Iterator[Block]:
     held_out, (network,) = fit.estimator.held_out_, recommended_models(fit).networks
     has_gap = np.isnan(held_out.data.X[:, list(network.used_inputs)]).any(axis=1)
     if has_gap.any() and not has_gap.all():

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
 from ..formula.dataset import Dataset
 from ..formula.tables import with_scores
@@ -18,6 +18,7 @@ from .budget import Monitor
 from .design import Design, constant_design, design
 from .job import Job
 from .progress import Progress
+from .ridge import Ridge, linear_terms
 
 LEAST_ROWS = 2  # on each side of a question, for more than a constant
 ORDER_ROWS = 5000  # on which the classes are put in order
@@ -68,21 +69,14 @@ def _order(table: Dataset) -> list[int]:
     Of two classes the later comes first, so that the formula is for "yes", as is usual.
     """
     sample, n_classes = table.thinned(ORDER_ROWS), len(table.columns.classes)
-    X, y = sample.X, sample.y
-    levels = [X[:, [j]] == np.unique(X[:, j]) for j in table.columns.categories]
-    terms = np.hstack([X[:, table.columns.numeric], *levels])
-    order = [k for k in range(n_classes) if k not in y] if n_classes > 2 else []
+    order = [k for k in range(n_classes) if k not in sample.y] if n_classes > 2 else []
     while len(left := [k for k in range(n_classes) if k not in order]) > 2:
-        rows = np.isin(y, left)
-        order.append(left[int(_explained(terms[rows], y[rows, None] == left).argmax())])
+        rows = sample.rows(np.flatnonzero(np.isin(sample.y, left)))
+        ridge = Ridge(linear_terms(rows, rows.X), np.ones(len(rows)))
+        order.append(left[int(np.argmin([_unexplained(ridge, rows.y == k) for k in left]))])
     return order + left[::-1]
 
 
-def _explained(terms: Floats, answers: Floats) -> Floats:
-    """Each answer's R² in a ridge regression, on rows left out one at a time."""
-    terms, answers = terms - terms.mean(axis=0), answers - answers.mean(axis=0)
-    basis, sizes, _ = np.linalg.svd(terms / (terms.std(axis=0) + 1e-300), full_matrices=False)
-    shrunk = basis * sizes**2 / (sizes**2 + 1)
-    leverage = np.sum(shrunk * basis, axis=1, keepdims=True)
-    errors = (answers - shrunk @ (basis.T @ answers)) / (1 - leverage)
-    return 1 - np.sum(errors**2, axis=0) / np.sum(answers**2, axis=0)
+def _unexplained(ridge: Ridge, is_own: Bools) -> float:
+    """What a plane leaves of a class's variance, on rows left out one at a time."""
+    return ridge.left_one_out(is_own.astype(float), penalty=1.0) / is_own.var()

@@ -1,33 +1,29 @@
 """The scikit-learn classifier."""
 
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from numbers import Real
-from os import PathLike
-from typing import Any
 
 import numpy as np
-from pymoo.core.algorithm import Algorithm
 from sklearn.base import ClassifierMixin
 from sklearn.utils import column_or_1d
 
 from ..arrays import Data, Floats, Ints
 from ..errors import InputError
 from ..formula.columns import BLANK, level_of, target_name
-from ..parallel import Cluster
 from .base import FrontEstimator
 from .budget import Monitor
 from .classes import asked, design_chain
 from .contradictions import contradictions
 from .held_out_classes import class_folds, hold_out_classes
 from .intake import require_aligned
-from .job import N_FOLDS
 from .outer import outer_splits
 from .progress import Progress
 
 MOST_CLASSES = 50
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class GMDHClassifier(ClassifierMixin, FrontEstimator):
     """A formula for the log-odds of a class.
 
@@ -56,42 +52,7 @@ class GMDHClassifier(ClassifierMixin, FrontEstimator):
     on. `network_` is then their `NetworkSet`.
     """
 
-    def __init__(
-        self,
-        noise: Any = None,
-        *,
-        noisy_inputs: bool = False,
-        held_out: bool = False,
-        cv: Any = N_FOLDS,
-        independent_rows: bool = False,
-        categorical_features: Any = None,
-        monotonic_cst: Any = None,
-        max_symbols: int | None = None,
-        max_neurons: int | None = None,
-        max_time: float | None = None,
-        effort: float = 1.0,
-        algorithm: Algorithm | None = None,
-        n_jobs: int | None = None,
-        cluster: Cluster | None = None,
-        checkpoint: str | PathLike[str] | None = None,
-        random_state: Any = None,
-    ) -> None:
-        self.noise = noise
-        self.noisy_inputs = noisy_inputs
-        self.held_out = held_out
-        self.cv = cv
-        self.independent_rows = independent_rows
-        self.categorical_features = categorical_features
-        self.monotonic_cst = monotonic_cst
-        self.max_symbols = max_symbols
-        self.max_neurons = max_neurons
-        self.max_time = max_time
-        self.effort = effort
-        self.algorithm = algorithm
-        self.n_jobs = n_jobs
-        self.cluster = cluster
-        self.checkpoint = checkpoint
-        self.random_state = random_state
+    held_out: bool = False
 
     def fit(
         self,

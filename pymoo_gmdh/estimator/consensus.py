@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.stats import trim_mean
 
 from ..formula.dataset import Dataset
 from ..formula.domain import with_margin
@@ -35,7 +34,9 @@ def consensus(
     X[:, list(rows.columns.categories)] = base[:, list(rows.columns.categories)]
     votes = np.nan_to_num([loss.expected(voter.fit.predict(X)) for voter in voters])
     votes = votes.clip(*with_margin(np.array(rows.target_range), REACH))
-    points = replace(rows, X=X, y=trim_mean(votes, TRIMMED), weights=np.ones(N_POINTS))
+    cut = int(TRIMMED * len(votes))
+    middle = np.sort(votes, axis=0)[cut : len(votes) - cut]
+    points = replace(rows, X=X, y=middle.mean(axis=0), weights=np.ones(N_POINTS))
     emphasis = loss.working(points, points.y).weights
     scatter = min(voter.merit / voter.optimism for voter in voters) + np.finfo(float).tiny
     agreement = 1 / (1 + emphasis * votes.var(axis=0) / scatter)

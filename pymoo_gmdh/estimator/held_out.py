@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import stats
+from scipy.special import stdtrit
 
 from ..arrays import Bools, Floats, Ints
 from ..formula.dataset import Dataset
@@ -25,7 +25,7 @@ def is_gain(gains: Floats, evidence: Ints) -> bool:
     """Whether the rows' gains add up to more than chance would give."""
     sums = np.bincount(np.unique(evidence, return_inverse=True)[1], gains)
     doubt = sums.std() / np.sqrt(max(len(sums) - 1, 1))
-    return bool(sums.mean() > stats.t.ppf(CONFIDENCE, len(sums) - 1) * doubt)
+    return bool(sums.mean() > stdtrit(len(sums) - 1, CONFIDENCE) * doubt)
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,12 @@ from ..formula.gaps import filled
 from ..parallel import Cluster
 from ..robust.splits import Split
 from ..workers import Workers
-from .baselines import class_shares, logistic_probabilities
 from .budget import Monitor
 from .choice import CLOSE
 from .classes import chain_probabilities, design_chain
 from .held_out import PLAIN, is_gain
 from .job import Job
+from .logistic import class_shares, logistic_probabilities
 from .outer import Folds
 from .progress import Progress
 from .rivals import RECOMMENDED, SHORT

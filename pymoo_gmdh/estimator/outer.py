@@ -13,13 +13,13 @@ from ..parallel import Cluster, Threads
 from ..robust.splits import Split
 from ..robust.uncertainty import Noise
 from ..workers import Workers
-from .baselines import ridge_predictions
 from .budget import Monitor
 from .design import design
 from .gross_errors import screened
 from .held_out import HeldOut
 from .job import LEAST_ROWS, Job
 from .progress import Progress
+from .ridge import ridge_predictions
 from .rivals import MEAN, RECOMMENDED, RIDGE, SHORT
 from .trust import Unseen
 

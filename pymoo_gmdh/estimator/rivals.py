@@ -11,7 +11,6 @@ from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
-from scipy.optimize import least_squares
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -66,6 +65,8 @@ class Rival:
 
     def fit(self, table: Dataset) -> Floats:
         """The constants of least squared error, from several starts."""
+        from scipy.optimize import least_squares
+
         sample = table.thinned(MOST_ROWS)
         roots = np.sqrt(sample.weights) / (np.sqrt(sample.variance) or 1.0)
 

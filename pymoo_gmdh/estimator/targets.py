@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.utils import check_array, column_or_1d
 
 from ..arrays import Data
 from ..errors import InputError
@@ -46,6 +45,8 @@ def _columns(y: Data) -> dict[str, Data]:
     import pandas as pd
 
     if not hasattr(y, "to_numpy"):
+        from sklearn.utils import check_array, column_or_1d
+
         y = check_array(y, dtype=None, ensure_2d=False, ensure_all_finite=False)
         if y.ndim == 1 or y.shape[1] == 1:
             return {"y": column_or_1d(y)}

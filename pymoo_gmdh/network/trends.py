@@ -11,7 +11,6 @@ from itertools import product
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import nnls
 
 from ..arrays import Floats
 from ..formula.columns import Columns
@@ -124,6 +123,8 @@ class _Penalty:
 
     def step(self, fit: Fit, damping: float) -> Floats:
         """The damped Gauss-Newton step, by non-negative least squares on its dual."""
+        from scipy.optimize import nnls
+
         gram, (centres, penalties), limits = fit.products[:-1, :-1], fit.prior, self.slopes[:, :-1]
         hessian = gram + np.diag(penalties + (damping + 1e-9) * gram.diagonal().mean())
         gradient = fit.products[-1, :-1] - penalties * (fit.values - centres)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy.stats import poisson
+from scipy.special import gammainc
 
 from ..arrays import Floats, Ints
 
@@ -94,7 +94,7 @@ class _Agreement:
             has_many = self.codes[varying].max() >= MANY_LEVELS
             return varying if has_many and self._covers(varying) else []
         pairs, expected = self.n_pairs * np.array([self.agreeing(varying), self.alone.prod()])
-        if not pairs or poisson.sf(round(pairs) - 1, LEAST_LIFT * expected) > CHANCE:
+        if not pairs or gammainc(round(pairs), LEAST_LIFT * expected) > CHANCE:  # Poisson's tail
             return []
         return varying if np.median(self._determination(varying)) >= DETERMINED else []
 

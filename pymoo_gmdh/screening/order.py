@@ -7,8 +7,6 @@ fit is poor, so a sorted table counts only if it is sorted by a clock.
 import re
 
 import numpy as np
-from scipy.interpolate import BSpline
-from scipy.stats import rankdata
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
@@ -49,17 +47,21 @@ def is_series(table: Dataset) -> bool:
 
 def _wanders(values: Floats, terms: Floats) -> bool:
     """Whether neighbouring rows are alike in what these terms leave unexplained."""
+    import pandas as pd
+
     values = values - values.mean()
     residuals = values - terms @ np.linalg.lstsq(terms, values)[0]
     if residuals.std() <= 1e-6 * values.std():
         return False
-    ranks = rankdata(residuals) - (len(values) + 1) / 2
+    ranks = pd.Series(residuals).rank().to_numpy() - (len(values) + 1) / 2
     correlation = ranks[1:] @ ranks[:-1] / (ranks @ ranks)
     return bool(correlation > max(ALIKE, SIGNIFICANT / np.sqrt(len(values))))
 
 
 def _splines(n_rows: int) -> Floats:
     """Cubic splines that follow any slow change along the rows."""
+    from scipy.interpolate import BSpline
+
     knots = np.linspace(0, 1, min(n_rows // ROWS_A_KNOT, 8) + 2)
     return BSpline.design_matrix(np.linspace(0, 1, n_rows), np.pad(knots, 3, "edge"), 3).toarray()
 

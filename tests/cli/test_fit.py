@@ -15,7 +15,7 @@ from pymoo_gmdh import GMDHNetwork, GMDHRegressor
 from pymoo_gmdh.cli import main
 from pymoo_gmdh.cli.console import command_line
 from pymoo_gmdh.cli.findings import chapters_of
-from pymoo_gmdh.cli.fits import Fit
+from pymoo_gmdh.cli.fits import TargetFit
 from pymoo_gmdh.cli.noise import parse_noise
 from pymoo_gmdh.cli.summary import summarise_chapters
 from pymoo_gmdh.cli.tables import read_table
@@ -99,7 +99,7 @@ def test_a_short_formula_that_is_recommended_is_shown_once_with_one_error(run, s
 
 def test_the_short_formula_is_shown_beside_a_network_with_its_own_error(with_network):
     regressor, X, _ = with_network
-    found = sections(summarise_chapters(chapters_of(Fit(*with_network))))
+    found = sections(summarise_chapters(chapters_of(TargetFit(*with_network))))
     short = regressor.networks_[regressor.front_["short"].argmax()]
     assert list(found)[:2] == ["The recommended model", "The best short formula"]
     for title, model, rmse in [
@@ -114,7 +114,9 @@ def test_the_short_formula_is_shown_beside_a_network_with_its_own_error(with_net
 
 def test_the_fronts_table_gives_error_then_size_then_the_model(with_network):
     regressor = with_network[0]
-    text = sections(summarise_chapters(chapters_of(Fit(*with_network))))["The front of models"]
+    text = sections(summarise_chapters(chapters_of(TargetFit(*with_network))))[
+        "The front of models"
+    ]
     assert max(map(len, text.splitlines())) <= 100
     heading, *table = rows(re.sub(r"\n {20,}", " ", text))  # a long formula takes more lines
     assert heading == ["Model", "Search RMSE", "Symbols", "Pick", "Formula"]

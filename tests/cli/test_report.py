@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from pymoo_gmdh import GMDHRegressor
-from pymoo_gmdh.cli.fits import Fit
+from pymoo_gmdh.cli.fits import TargetFit
 from pymoo_gmdh.cli.report import render_report
 from pymoo_gmdh.problems import synthetic_clay
 
@@ -19,7 +19,7 @@ NAMES = {"N": "<b>x</b>", "stress": "含水率 $a^$", "Su": "<i>Su</i>"}
 
 
 def report(regressor, X, y):
-    fits, settings = [Fit(regressor, X, y)], {"Command": "fit <table> --seed 0"}
+    fits, settings = [TargetFit(regressor, X, y)], {"Command": "fit <table> --seed 0"}
     return render_report(fits, title="<u>clay", settings=settings, notes=["<s>note"])
 
 

@@ -1,43 +1,31 @@
-"""The linear models that ours are compared with. A category gets a column for each level."""
+"""The baselines for classes: logistic regression, and each class's share of the rows."""
 
 import warnings
 
 import numpy as np
-from sklearn import config_context
-from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression, RidgeCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.linear_model import LogisticRegression
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
 from .job import Job
+from .ridge import linear_terms
 
-RIDGE_ROWS, LOGISTIC_ROWS = 100_000, 10_000  # ample for a plane
+MOST_ROWS = 10_000  # ample for a plane
 STRENGTHS = np.logspace(-3, 3, 10)  # logistic regression's C
 TUNING_FOLDS = 4  # that choose it
 
 
-def ridge_predictions(table: Dataset, X: Floats) -> Floats:
-    """By cross-validated ridge regression."""
-    rows = table.thinned(RIDGE_ROWS)
-    ridge = make_pipeline(_encoder(table), RidgeCV(np.logspace(-4, 3, 15)))
-    with config_context(enable_metadata_routing=False):
-        return ridge.fit(rows.X, rows.y, ridgecv__sample_weight=rows.weights).predict(X)
-
-
 def logistic_probabilities(job: Job, X: Floats) -> Floats:
     """(rows, classes), with the penalty that has the least log loss under the job's validation."""
-    some = np.arange(len(job.table))[job.table.spacing(LOGISTIC_ROWS)]
+    some = np.arange(len(job.table))[job.table.spacing(MOST_ROWS)]
     table, splits = job.table.rows(some), job.validation.on(some).folds(TUNING_FOLDS, job.seed, 1)
-    encoder = _encoder(table)
-    coded = Dataset(encoder.fit_transform(table.X), table.y, table.weights, table.columns)
+    coded = Dataset(linear_terms(table, table.X), table.y, table.weights, table.columns)
     losses = np.zeros(len(STRENGTHS))
     for train, check in splits:
         found = _logistic_path(coded.rows(train), coded.X[check], STRENGTHS)
         losses -= np.log(found[:, np.arange(len(check)), table.y[check].astype(int)]).sum(axis=1)
-    return _logistic_path(coded, encoder.transform(X), STRENGTHS[[losses.argmin()]])[0]
+    return _logistic_path(coded, linear_terms(table, X), STRENGTHS[[losses.argmin()]])[0]
 
 
 def class_shares(table: Dataset) -> Floats:
@@ -56,11 +44,3 @@ def _logistic_path(table: Dataset, X: Floats, strengths: Floats) -> Floats:
             model.set_params(C=strength).fit(table.X, table.y, table.weights)
         found[k][:, seen] = model.predict_proba(X).clip(1e-15) * shares[seen].sum()
     return found
-
-
-def _encoder(table: Dataset) -> ColumnTransformer:
-    levels = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-    columns = table.columns
-    return make_column_transformer(
-        (StandardScaler(), columns.numeric), (levels, list(columns.categories))
-    )
