@@ -14,7 +14,7 @@ def workers_for(options: dict[str, Any]) -> Workers:
     collect_seldom()
     has_folds = options["intervals"] and options["jobs"] and not options.get("scheduler")
     count = min(Threads(options["jobs"]).count - 1, MOST_WORKERS) if has_folds else 0
-    return Workers(count, "pymoo_gmdh.estimator.outer")
+    return Workers(count, "pymoo_gmdh.estimator.outer", "pymoo_gmdh.cli.drawing")
 
 
 def sharing(jobs: int, n_cells: int, cluster: Cluster | None, workers: Workers) -> dict[str, Any]:

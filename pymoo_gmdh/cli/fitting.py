@@ -65,14 +65,14 @@ def fit_table(
                 caveats = _search(estimator, own, progress.part(), watch)
                 caveats += _gross_errors(estimator, table, own)
                 fits.append(TargetFit(estimator, own.X, own.y, caveats))
-    workers.close()
     for fit in fits:
         _attach_units(fit, table)
 
     settings = run_settings(seed=str(request.seed))
     save_models(fits, settings, folder.draft)
     save_held_out(fits, table.lines, folder.draft)
-    _save_report(fits, f"{', '.join(parts)} from {source}", settings, notes, folder.draft)
+    title = f"{', '.join(parts)} from {source}"
+    _save_report(fits, folder.draft, title=title, settings=settings, notes=notes, workers=workers)
     saved = folder.publish(complete=not watch.stopped)
     summary = summarise_chapters(chapter for fit in fits for chapter in chapters_of(fit, fits))
     click.echo(f"\n{summary}\n\n{_next_steps(saved, request)}")
@@ -157,12 +157,10 @@ def _attach_units(fit: TargetFit, table: Table) -> None:
         member.select(member.selected_)
 
 
-def _save_report(
-    fits: Sequence[TargetFit], title: str, settings: dict[str, str], notes: list[str], folder: Path
-) -> None:
+def _save_report(fits: Sequence[TargetFit], folder: Path, **options: Any) -> None:
     from .report import render_report
 
-    page = render_report(fits, title=title, settings=settings, notes=notes)
+    page = render_report(fits, **options)
     write_atomically(folder / REPORT, page.encode(errors="replace"))
 
 

@@ -12,7 +12,8 @@ from ..forecast.encoding import least_for_season
 from ..plots import plot_forecast, style
 from .blocks import Block, Grid, Listing, Prose, Section, number
 from .console import run_settings
-from .pages import data_url, drawing, template
+from .drawing import data_url, drawing
+from .pages import template
 from .tables.messages import counted, listed, quoted
 
 SHOWN_STEPS = 24  # of a longer forecast, whose last is shown too

@@ -1,6 +1,6 @@
 """The report of a fit: one HTML page that needs no other file."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from string import ascii_lowercase
 from typing import Any
@@ -10,17 +10,17 @@ import pandas as pd
 
 from ..network import GMDHNetwork
 from ..plots import style
-from ..plots.errors import MOST_POINTS
 from ..robust.sensitivity import contributions
 from ..robust.uncertainty import Noise
+from ..workers import Workers
 from .blocks import Grid, number
-from .figures import error_figures, front_figures, response_figures
+from .figures import Figures, Responses, error_figures, front_figures
 from .findings import chapters_of
 from .fits import TargetFit, marked_rows, recommended_models
-from .pages import data_url, drawing, template
+from .pages import template
 
 PAGE, CHAPTER = "report.html.jinja", "chapter.html.jinja"
-SAMPLE_ROWS = MOST_POINTS  # of a larger table, on which the pictures and the shares are worked out
+SAMPLE_ROWS = style.MOST_POINTS  # of a larger table, on which pictures and shares are worked out
 SHARES = {"effect": "Share of the variation", "noise": "Share of the noise"}
 OBJECTIVES = {
     "te": "TE",
@@ -34,18 +34,38 @@ MOST_CURVES = 18
 
 
 def render_report(
-    fits: Sequence[TargetFit], *, title: str, settings: Mapping[str, str], notes: Sequence[str]
+    fits: Sequence[TargetFit],
+    *,
+    title: str,
+    settings: Mapping[str, str],
+    notes: Sequence[str],
+    workers: Workers | None = None,
 ) -> str:
     """The page for the recommended models of a run.
 
     `settings` are the labelled values that repeat it; `notes` say what was read and left out.
     """
-    chapters = [chapter for fit in fits for chapter in _chapters(fit, fits)]
-    return template(PAGE).render(title=title, settings=settings, notes=notes, chapters=chapters)
+    values, figures = zip(*(chapter for fit in fits for chapter in _chapters(fit)), strict=True)
+    # A worker draws a whole chapter in the time that this process would take to import matplotlib.
+    tasks = (workers or Workers(0)).start(_pictures, None, figures)
+    texts = [chapter for fit in fits for chapter in chapters_of(fit, fits)]
+    page, body = template(PAGE), template(CHAPTER)
+    drawn = tasks.finish(lambda number, _: _pictures(None, figures[number]), lambda _: False)
+    chapters = [
+        {"title": text.title, "html": body.render(own, sections=text.sections, pictures=pictures)}
+        for text, own, pictures in zip(texts, values, drawn, strict=True)
+    ]
+    return page.render(title=title, settings=settings, notes=notes, chapters=chapters)
 
 
-def _chapters(fit: TargetFit, run: Sequence[TargetFit]) -> Iterator[dict[str, str]]:
-    """The titles and the markup of those that the terminal shows, with pictures and more tables."""
+def _pictures(_: None, figures: Figures) -> dict[str, str]:
+    from .drawing import picture
+
+    return {name: picture(figure) for name, figure in figures.items()}
+
+
+def _chapters(fit: TargetFit) -> list[tuple[dict[str, Any], Figures]]:
+    """For each that the terminal shows: the template's further values, and the figures."""
     models, sample = recommended_models(fit), _sample(fit)
     network, noise = models.networks[0], _noise(fit.members[0])
     shares = [_input_shares(own, sample.X, noise) for own in models.networks]
@@ -61,22 +81,18 @@ def _chapters(fit: TargetFit, run: Sequence[TargetFit]) -> Iterator[dict[str, st
         "n_drawn": len(sample.X),
         "n_used": len(used),
         "most_curves": MOST_CURVES,
-        "most_points": MOST_POINTS,
+        "most_points": style.MOST_POINTS,
     }
-    chapters = chapters_of(fit, run)
-    fronts = dict(enumerate(zip(fit.members, shares, strict=True), len(chapters) - len(shares)))
-    for place, chapter in enumerate(chapters):
-        figures, tables = dict[str, Any](), dict[str, Any]()
-        with drawing():
-            if place == 0:
-                figures |= error_figures(sample, models, target)
-                figures |= response_figures(models, sample.X, used[:MOST_CURVES], noise)
-            if place in fronts:
-                figures |= front_figures(sample, *fronts[place], noise, target)
-                tables = _front_tables(*fronts[place], noise is not None)
-            pictures = {name: data_url(figure) for name, figure in figures.items()}
-        own = {"sections": chapter.sections, "pictures": pictures}
-        yield {"title": chapter.title, "html": template(CHAPTER).render(common | tables | own)}
+    overall = error_figures(sample, models, target)
+    if used:
+        overall["responses"] = Responses(models, sample.X, used[:MOST_CURVES], noise)
+    fronts = []
+    for member, own in zip(fit.members, shares, strict=True):
+        tables = _front_tables(member, own, noise is not None)
+        fronts.append((common | tables, front_figures(sample, member, own, noise, target)))
+    if len(fronts) > 1:
+        return [(common, overall), *fronts]
+    return [(values, overall | figures) for values, figures in fronts]
 
 
 def _sample(fit: TargetFit) -> TargetFit:

@@ -3,32 +3,7 @@
 Each function draws on `ax`, or on a new pyplot figure, and returns the Axes.
 """
 
-from .blocks import plot_building_blocks, plot_linkage
-from .classes import plot_reliability, plot_roc
-from .convergence import plot_convergence
-from .diagram import plot_network
-from .errors import plot_error_distributions, plot_predictions, plot_residuals
-from .forecasts import plot_forecast
-from .fronts import plot_front, plot_objectives, plot_symbols, plot_variances
-from .inputs import plot_contributions, plot_response
-from .table import front_table
+import lazy_loader
 
-__all__ = [
-    "front_table",
-    "plot_building_blocks",
-    "plot_contributions",
-    "plot_convergence",
-    "plot_error_distributions",
-    "plot_forecast",
-    "plot_front",
-    "plot_linkage",
-    "plot_network",
-    "plot_objectives",
-    "plot_predictions",
-    "plot_reliability",
-    "plot_residuals",
-    "plot_response",
-    "plot_roc",
-    "plot_symbols",
-    "plot_variances",
-]
+# The names are listed in __init__.pyi, so that `style` can be read without importing matplotlib.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -22,11 +22,9 @@ def plot_roc(
     `probabilities` is (rows, `classes`), as from `predict_proba`. Each class has a curve, or only
     the second if there are two.
     """
-    from sklearn.metrics import roc_curve
-
     ax = style.axes(ax, SIZE)
     for name, is_class, chances, color in _each_class(measured, probabilities, classes):
-        false, true, _ = roc_curve(is_class, chances)
+        false, true = (_shares_above(chances[rows], chances) for rows in (~is_class, is_class))
         kept = np.unique(np.linspace(0, len(true) - 1, MOST_STEPS).round().astype(int))
         ax.plot(false[kept], true[kept], color=color, label=name)
     return _square(ax, "guessing", "Other rows taken for the class", "Rows of the class found")
@@ -47,6 +45,12 @@ def plot_reliability(
         means = [np.bincount(bins, values) / np.bincount(bins) for values in (chances, is_class)]
         ax.plot(*means, "o-", color=color, markersize=4, linewidth=1, label=name)
     return _square(ax, "as predicted", "Predicted probability", "Measured share of the rows")
+
+
+def _shares_above(some: Floats, chances: Floats) -> Floats:
+    """The share of `some` at or above a threshold, as it falls through all the `chances`."""
+    thresholds = np.append(np.inf, np.unique(chances)[::-1])
+    return 1 - np.searchsorted(np.sort(some), thresholds) / len(some)
 
 
 def _each_class(

@@ -6,6 +6,7 @@ from pymoo.core.result import Result
 
 from ..arrays import Data
 from . import style
+from .scales import set_scale
 
 
 def plot_convergence(
@@ -32,7 +33,7 @@ def plot_convergence(
     ax = style.axes(ax)
     ax.step(counts, np.fmin.accumulate(values), where="post", label=label)
     drawn = np.concatenate([line.get_ydata() for line in ax.lines])
-    ax.set_yscale(**style.scale_for(np.unique(drawn[np.isfinite(drawn)])))
+    set_scale(ax, "y", np.unique(drawn[np.isfinite(drawn)]))
     ax.set(xlabel="Evaluations", ylabel=f"Least {name} so far")
     if label is not None:
         style.legend(ax)

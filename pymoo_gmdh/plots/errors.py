@@ -15,9 +15,11 @@ from ..robust.monte_carlo import BLOCK_VALUES
 from ..robust.problems import WORST
 from ..robust.uncertainty import Noise
 from . import style
+from .scales import set_scale
+from .style import MOST_POINTS
 
 SQUARE = 5.2, 5.0  # inches
-MOST_POINTS = 2000  # more only darken the cloud, and swell a vector image
+DOTS: dict[str, Any] = {"color": style.BLUE, "alpha": 0.6, "markersize": 3.7, "markeredgewidth": 0}
 
 
 def plot_predictions(
@@ -26,9 +28,9 @@ def plot_predictions(
     """Predicted against measured values of the target `name`. Of many rows, a sample is drawn."""
     name = target_name(measured) if name is None else name
     pairs, ax = _pairs(measured, predicted), style.axes(ax, SQUARE)
-    ax.set_xscale(**style.scale_for(pairs))
-    ax.set_yscale(**style.scale_for(pairs))
-    ax.scatter(pairs[:, 0], pairs[:, 1], s=14, color=style.BLUE, alpha=0.6, linewidths=0)
+    set_scale(ax, "x", pairs)
+    set_scale(ax, "y", pairs)
+    ax.plot(*pairs.T, "o", **DOTS)
     ends = [np.nanmin(pairs), np.nanmax(pairs)]
     ax.plot(ends, ends, color=style.INK, linewidth=0.8, label="predicted = measured")
     ax.set_xlabel(style.plain(f"Measured {name}", width=48), labelpad=style.LABEL_PAD)
@@ -44,8 +46,8 @@ def plot_residuals(
     """Measured less predicted, against the prediction. A curve or a funnel shows a poor fit."""
     name = target_name(measured) if name is None else name
     (measured, predicted), ax = _pairs(measured, predicted).T, style.axes(ax, style.SIZE)
-    ax.set_xscale(**style.scale_for(predicted))
-    ax.scatter(predicted, measured - predicted, s=14, color=style.BLUE, alpha=0.6, linewidths=0)
+    set_scale(ax, "x", predicted)
+    ax.plot(predicted, measured - predicted, "o", **DOTS)
     ax.axhline(0, color=style.INK, linewidth=0.8)
     ax.set_xlabel(style.plain(f"Predicted {name}", width=48), labelpad=style.LABEL_PAD)
     ax.set_ylabel("Measured less predicted")
@@ -83,7 +85,7 @@ def plot_error_distributions(
     errors = _noisy_errors(list(networks.values()), table, noise, n_samples, seed)
 
     ax = style.axes(ax, style.size_for_rows(len(networks) + 1))
-    style.scale_x(ax, errors)
+    set_scale(ax, "x", errors)
     ax.boxplot(
         errors.T,
         positions=range(len(networks)),

@@ -6,14 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
-from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 from pymoo.core.result import Result
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
 from ..arrays import Floats
 from ..formula.model import ONE_LINE
 from . import style
+from .scales import log_ticks, set_scale, spans_decades, spans_many_decades
 from .table import front_table
 
 LABELS = {
@@ -67,11 +66,10 @@ def plot_symbols(front: pd.DataFrame, *, name: str | None = None, ax: Axes | Non
     ax.plot(*points[front["recommended"]].T, linestyle="none", **RECOMMENDED)
 
     ax.set(xscale="log", xlim=(0.8, 1.3 * max(points[:, 0].max(), ONE_LINE)))
-    _plain_log_ticks(ax.xaxis)
+    log_ticks(ax.xaxis, (1, 2, 5))
     if errors.max() > LOG_ERRORS * errors.min() > 0:
         ax.set_yscale("log")
-        if errors.max() < style.LOG_RATIO**2 * errors.min():
-            _plain_log_ticks(ax.yaxis)
+        log_ticks(ax.yaxis, (1,) if spans_many_decades(errors) else (1, 2, 5))
     ax.margins(y=0.08)
     ax.set(xlabel="Symbols", ylabel=style.plain(f"Search {error}"))
     style.legend(ax)
@@ -109,7 +107,7 @@ def plot_objectives(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
     names = []
     for x, column in enumerate(columns):
         values = table[column]
-        names.append(LABELS[column] + "\n(log scale)" * style.spans_decades(values))
+        names.append(LABELS[column] + "\n(log scale)" * spans_decades(values))
         ax.vlines(x, 0, 1, color=style.INK, linewidth=0.8)
         for y, value in ((-0.11, values.min()), (1.11, values.max())):
             ax.text(x, y, f"{value:.5g}", ha="center", va="center", fontsize="small")
@@ -124,8 +122,8 @@ def plot_objectives(front: Result | pd.DataFrame, *, ax: Axes | None = None) -> 
 def _plane(table: pd.DataFrame, columns: list[str], unit: str, ax: Axes | None) -> Axes:
     ax = style.axes(ax)
     F = table[columns].to_numpy()
-    style.scale_x(ax, F[:, 0])
-    ax.set_yscale(**style.scale_for(F[:, 1]))
+    set_scale(ax, "x", F[:, 0])
+    set_scale(ax, "y", F[:, 1])
     ax.plot(*F.T, "o", color=style.GREY, markersize=4, label="models")
     edge = np.unique(F[find_non_dominated(F)], axis=0)
     ax.step(*edge.T, where="post", color=style.GREY, linewidth=0.8, label="front in this plane")
@@ -150,15 +148,8 @@ def _marks(table: pd.DataFrame) -> Iterator[tuple[int, dict[str, Any]]]:
         yield int(row), RECOMMENDED
 
 
-def _plain_log_ticks(axis: Axis) -> None:
-    """1, 2, 5, 10, 20, ..."""
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5)))
-    axis.set_major_formatter(StrMethodFormatter("{x:g}"))
-    axis.set_minor_formatter(NullFormatter())
-
-
 def _heights(values: Floats) -> Floats:
     """From 0 for the least to 1 for the greatest. On a log scale, zeros lie a decade below."""
-    if style.spans_decades(values):
+    if spans_decades(values):
         values = np.log(values.clip(values[values > 0].min() / 10))
     return (values - values.min()) / (np.ptp(values) or 1.0)

@@ -14,6 +14,7 @@ from ..formula.columns import Columns
 from ..network import GMDHNetwork, NetworkSet
 from ..robust.sensitivity import spread
 from . import style
+from .scales import set_scale
 
 N_STEPS = 60  # along a response curve
 RUG_MARKS = 100  # at evenly spaced ranks of the measured values
@@ -44,12 +45,24 @@ def plot_response(
         raise ValueError("a response has one target: pass one of the set's networks")
     if column not in names and column not in range(len(names)):
         raise ValueError(f"the network has no input {column!r}; it uses {first.input_names}")
-    j = names.index(column) if isinstance(column, str) else column
+    ax = style.axes(ax)
+    draw_response(ax, models, X, column if isinstance(column, str) else names[column], noise, level)
+    target = style.with_unit(first, first.columns.target)
+    ax.set_ylabel(style.plain(f"Probability: {target}" if models.classes else target, lines=3))
+    style.legend(ax)
+    return ax
+
+
+def draw_response(
+    ax: Axes, models: NetworkSet, X: Data, column: str, noise: Any, level: float = 0.9
+) -> None:
+    """All but the legend and the vertical label, which several responses can share."""
+    first = models.networks[0]
+    j = first.columns.inputs.index(column)
     table, levels = first.columns.read(X, gaps=True), first.columns.categories.get(j)
     if np.isnan(table[:, j]).all():
-        raise ValueError(f"X has no value of {names[j]!r}")
+        raise ValueError(f"X has no value of {column!r}")
 
-    ax = style.axes(ax)
     steps = _level_steps(ax, levels) if levels else _number_steps(ax, table[:, j])
     rows = np.tile(_usual_row(table, first.columns), (len(steps), 1))
     rows[:, j] = steps
@@ -65,14 +78,10 @@ def plot_response(
     if not levels:
         _draw_rug(ax, table[:, j])
 
-    name = style.with_unit(first, names[j])
-    ax.set_xlabel(style.plain(name, width=32, lines=3), labelpad=style.LABEL_PAD)
-    target = style.with_unit(first, first.columns.target)
-    ax.set_ylabel(style.plain(f"Probability: {target}" if models.classes else target, lines=3))
+    name = style.plain(style.with_unit(first, column), width=32, lines=3)
+    ax.set_xlabel(name, labelpad=style.LABEL_PAD)
     if models.classes:
         ax.set_ylim(-0.06, 1.03)
-    style.legend(ax)
-    return ax
 
 
 def _responses(
@@ -106,7 +115,7 @@ def _usual_row(table: Floats, columns: Columns) -> Floats:
 def _number_steps(ax: Axes, values: Floats) -> Floats:
     """Even steps along the axis, whose scale is set to suit the values."""
     measured = _ranked(values)
-    style.scale_x(ax, measured)
+    set_scale(ax, "x", measured)
     scale = ax.xaxis.get_transform()
     low, high = scale.transform(measured[[0, -1]])
     return scale.inverted().transform(np.linspace(low, high, N_STEPS))

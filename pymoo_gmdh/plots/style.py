@@ -1,14 +1,13 @@
-"""What the plots share: sizes, colours, scales, and users' names as labels."""
+"""What the plots share: sizes, colours, and users' names as labels."""
 
 import textwrap
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
-import numpy as np
-from matplotlib.axes import Axes
-
-from ..arrays import Data
 from ..network import GMDHNetwork
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
@@ -17,10 +16,10 @@ SKY, INK, GREY, PALE = "#56b4e9", "#222222", "#999999", "#dddddd"
 SIZE = 7.5, 4.0  # inches
 ROW_HEIGHT = 0.36  # inches, for a name on two lines
 LABEL_PAD = 13  # points: a long name clears the axis's power of ten
-LOG_RATIO = 30  # the largest value over the tenth percentile, past which a linear scale hides much
+MOST_POINTS = 2000  # more only darken the cloud, and swell a vector image
 
 
-def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
+def axes(ax: "Axes | None", size: tuple[float, float] = SIZE) -> "Axes":
     """The given Axes, or those of a new pyplot figure."""
     if ax is not None:
         return ax
@@ -40,34 +39,7 @@ def size_for_rows(count: int) -> tuple[float, float]:
     return SIZE[0], 1.2 + ROW_HEIGHT * max(count, 3)
 
 
-def spans_decades(values: Data) -> bool:
-    """Whether a log scale suits these values. Zeros are let pass."""
-    values = np.ravel(values)
-    positive = values[values > 0]
-    if len(positive) == 0 or values.min() < 0:
-        return False
-    return bool(positive.max() > LOG_RATIO * np.quantile(positive, 0.1, method="lower"))
-
-
-def scale_for(values: Data) -> dict[str, Any]:
-    """Arguments of `set_xscale` or `set_yscale` under which all these values can be seen."""
-    values = np.ravel(values)
-    if not spans_decades(values):
-        return {"value": "linear"}
-    if values.all():
-        return {"value": "log"}
-    return {"value": "symlog", "linthresh": 10 ** np.ceil(np.log10(values[values > 0].min()))}
-
-
-def scale_x(ax: Axes, values: Data) -> None:
-    """Set the horizontal scale, with few and short numbers so that they stay apart."""
-    ax.set_xscale(**scale_for(values))
-    if ax.get_xscale() == "linear":
-        ax.locator_params("x", nbins=5)
-        ax.ticklabel_format(axis="x", scilimits=(-3, 5))
-
-
-def legend(ax: Axes) -> None:
+def legend(ax: "Axes") -> None:
     """Beside the Axes, where it hides no data."""
     ax.legend(
         loc="upper left",
@@ -78,7 +50,7 @@ def legend(ax: Axes) -> None:
     )
 
 
-def name_rows(ax: Axes, names: Sequence[str]) -> None:
+def name_rows(ax: "Axes", names: Sequence[str]) -> None:
     """Write the names down the left side, at y = 0, 1, 2, ... from the top."""
     ax.set_yticks(range(len(names)), [plain(name) for name in names], fontsize="small")
     ax.set_ylim(len(names) - 0.4, -0.6)

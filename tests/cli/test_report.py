@@ -2,6 +2,9 @@ import base64
 import copy
 import html
 import re
+import subprocess
+import sys
+from concurrent.futures import wait
 from xml.etree import ElementTree
 
 import matplotlib
@@ -14,13 +17,16 @@ from pymoo_gmdh import GMDHRegressor
 from pymoo_gmdh.cli.fits import TargetFit
 from pymoo_gmdh.cli.report import render_report
 from pymoo_gmdh.problems import synthetic_clay
+from pymoo_gmdh.workers import Workers
 
 NAMES = {"N": "<b>x</b>", "stress": "含水率 $a^$", "Su": "<i>Su</i>"}
 
 
-def report(regressor, X, y):
+def report(regressor, X, y, workers=None):
     fits, settings = [TargetFit(regressor, X, y)], {"Command": "fit <table> --seed 0"}
-    return render_report(fits, title="<u>clay", settings=settings, notes=["<s>note"])
+    return render_report(
+        fits, title="<u>clay", settings=settings, notes=["<s>note"], workers=workers
+    )
 
 
 def text_of(markup):
@@ -113,6 +119,25 @@ def test_every_picture_is_inside_the_page_and_shows_names_as_typed(fitted, page)
     texts = {text for image in images for text in ElementTree.fromstring(image).itertext()}
     assert len(images) == 10 + bool(fitted[0].network_.layout)
     assert {*fitted[0].network_.input_names, "Measured <i>Su</i>", "Symbols"} <= texts
+
+
+class PatientWorkers(Workers):
+    """They leave no task to this process."""
+
+    def start(self, *arguments):
+        tasks = super().start(*arguments)
+        assert not wait(tasks.results, timeout=60).not_done
+        return tasks
+
+
+def test_a_worker_draws_the_same_page(fitted, page):
+    with PatientWorkers(1) as workers:
+        assert report(*fitted, workers) == page
+
+
+def test_the_command_leaves_matplotlib_to_its_workers():
+    script = "import sys, pymoo_gmdh.cli.report; print('matplotlib' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 
 
 def test_another_model_is_not_credited_with_the_held_out_error(fitted, page):

@@ -115,6 +115,22 @@ def test_scales_are_logarithmic_only_across_decades_and_keep_zeros():
     assert variances.get_xlim()[0] < 0
 
 
+@pytest.mark.parametrize(
+    ("values", "labels"),
+    [
+        ([50, 0.9], "1 3 10 30"),
+        ([4e4, 900], "1000 3000 10⁴ 3×10⁴"),
+        ([1, 1e-4], "10⁻⁴ 10⁻³ 0.01 0.1 1"),
+        ([200, 1, 0], "0 1 10 100"),
+    ],
+)
+def test_a_logarithmic_axis_has_short_numbers(values, labels):
+    ax = plot_convergence(values)
+    ticks = zip(ax.get_yticks(), ax.get_yticklabels(), strict=True)
+    shown = [label.get_text() for y, label in ticks if min(values) <= y <= max(values)]
+    assert shown == labels.split()
+
+
 def test_each_objective_runs_from_its_best_to_its_worst():
     lines = drawn(plot_objectives(FRONT))
     assert np.array(lines["C"])[:, 1] == pytest.approx([0.25, 0, 0.6, 0.25])

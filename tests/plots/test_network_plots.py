@@ -15,7 +15,7 @@ from pymoo_gmdh.plots import (
     plot_residuals,
     plot_response,
 )
-from pymoo_gmdh.plots.errors import MOST_POINTS
+from pymoo_gmdh.plots.style import MOST_POINTS
 from pymoo_gmdh.robust import Absolute
 from pymoo_gmdh.robust.sensitivity import contributions, spread
 
@@ -118,13 +118,13 @@ def test_names_are_never_read_as_mathtext(plane):
 
 def test_predictions_are_drawn_against_measurements():
     ax = plot_predictions(pd.Series([1.0, 2.0], name="Su"), [3.0, 4.0])
-    assert ax.collections[0].get_offsets().tolist() == [[1, 3], [2, 4]]
+    assert ax.lines[0].get_xydata().tolist() == [[1, 3], [2, 4]]
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("Measured Su", "Predicted Su")
 
 
 def test_many_predictions_are_sampled_in_pairs():
     measured = np.arange(50_000.0)
-    points = plot_predictions(measured, 2 * measured).collections[0].get_offsets()
+    points = plot_predictions(measured, 2 * measured).lines[0].get_xydata()
     assert len(points) == MOST_POINTS
     assert (points[:, 1] == 2 * points[:, 0]).all()
 
@@ -175,5 +175,5 @@ def test_jupyter_shows_the_formula_with_names_as_text(plane):
 
 def test_residuals_are_measured_less_predicted():
     ax = plot_residuals([1.0, 5.0], [2.0, 3.0], name="Su")
-    assert ax.collections[0].get_offsets().tolist() == [[2, -1], [3, 2]]
+    assert ax.lines[0].get_xydata().tolist() == [[2, -1], [3, 2]]
     assert ax.get_xlabel() == "Predicted Su"

@@ -1,0 +1,17 @@
+from .blocks import plot_building_blocks as plot_building_blocks
+from .blocks import plot_linkage as plot_linkage
+from .classes import plot_reliability as plot_reliability
+from .classes import plot_roc as plot_roc
+from .convergence import plot_convergence as plot_convergence
+from .diagram import plot_network as plot_network
+from .errors import plot_error_distributions as plot_error_distributions
+from .errors import plot_predictions as plot_predictions
+from .errors import plot_residuals as plot_residuals
+from .forecasts import plot_forecast as plot_forecast
+from .fronts import plot_front as plot_front
+from .fronts import plot_objectives as plot_objectives
+from .fronts import plot_symbols as plot_symbols
+from .fronts import plot_variances as plot_variances
+from .inputs import plot_contributions as plot_contributions
+from .inputs import plot_response as plot_response
+from .table import front_table as front_table
