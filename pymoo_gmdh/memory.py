@@ -2,11 +2,11 @@
 
 import psutil
 
-SMALL = 2**28  # bytes; work below this is not worth asking the system about
+UNCHECKED_BYTES = 2**28  # bytes; work below this is not worth asking the system about
 
 
 def require_memory(n_bytes: float, work: str) -> None:
-    if n_bytes > SMALL and n_bytes > (free := psutil.virtual_memory().available):
+    if n_bytes > UNCHECKED_BYTES and n_bytes > (free := psutil.virtual_memory().available):
         raise MemoryError(
             f"{work} would need about {n_bytes / 1e9:,.1f} GB of memory, "
             f"and {free / 1e9:,.1f} GB is free"

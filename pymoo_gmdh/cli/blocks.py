@@ -1,4 +1,4 @@
-"""The parts of which results are told, in the terminal and in the report alike.
+"""The blocks that results are shown in, in the terminal and in the report alike.
 
 All their text is plain: each medium escapes it in its own way.
 """

@@ -24,7 +24,7 @@ class _Range(click.FloatRange):
 PATH = click.Path(path_type=Path)
 POSITIVE = _Range(0, 10**6, min_open=True)
 SEED = click.IntRange(0, 2**32 - 1)
-FORMATS = ("text", "python", "c", "latex", "excel", "json")
+LANGUAGES = ("text", "python", "c", "latex", "excel", "json")
 LOSSES = ("auto", "squared", "relative")
 READING = ("sheet", "header", "decimal", "separator", "encoding", "missing", "summary")
 
@@ -67,7 +67,7 @@ search_options = _together(
 )
 level_option = click.option(
     "--level",
-    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    type=_Range(0, 1, min_open=True, max_open=True),
     default=0.9,
     help="The share of measurements that the interval should hold [0.9].",
 )
@@ -238,7 +238,7 @@ def predict(model: Path, table: Path, pick: str | None, level: float, **options:
 
 
 @main.command()
-@click.option("--format", type=click.Choice(FORMATS), default="text", help="The language [text].")
+@click.option("--format", type=click.Choice(LANGUAGES), default="text", help="The language [text].")
 @model_options
 def export(model: Path, format: str, pick: str | None, out: Path | None, overwrite: bool) -> None:
     """Write a model as source code, a workbook or a model file.
@@ -300,7 +300,7 @@ def forecast(table: Path, out: Path | None, overwrite: bool, **options: Any) -> 
     report.html. In place of TABLE, give that folder to forecast again from the saved formula.
     """
     from .folder import FORECAST_RESULTS, results_folder
-    from .forecasting import Request, forecast_saved, forecast_table
+    from .forecasting import ForecastRequest, forecast_saved, forecast_table
     from .output import deliver
 
     reading = {name: options.pop(name) for name in READING}
@@ -308,11 +308,12 @@ def forecast(table: Path, out: Path | None, overwrite: bool, **options: Any) -> 
     if options["future"]:  # a sheet and its lines are TABLE's, if that is a table
         own = {"sheet": None, "header": None, "summary": ()}
         options["future"] = _read(options["future"], reading | ({} if is_saved else own))
+    request = ForecastRequest(**options)
     if is_saved:
-        deliver(forecast_saved(table, Request(**options)), out, overwrite)
+        deliver(forecast_saved(table, request), out, overwrite)
         return
     with results_folder(out, table, overwrite, FORECAST_RESULTS) as folder:
-        click.echo(forecast_table(_read(table, reading), table.name, Request(**options), folder))
+        click.echo(forecast_table(_read(table, reading), table.name, request, folder))
 
 
 def _read(path: Path, options: dict[str, Any]) -> "Table":

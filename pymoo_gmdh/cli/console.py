@@ -14,7 +14,7 @@ import click
 
 from ..errors import InputError
 
-SHOWN_CHARACTERS = 500  # of each end of a note that lists very many lines
+NOTE_END_LENGTH = 500  # of each end of a note that lists very many lines
 INTERRUPTED = 130  # the exit status that shells give to Ctrl-C
 COMMAND_LINE = "pymoo_gmdh.command_line"  # the key of the arguments, as typed, in `Context.meta`
 PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  # results rest on
@@ -22,8 +22,8 @@ PACKAGES = ("pymoo-gmdh", "pymoo", "numpy", "scipy", "numba", "scikit-learn")  #
 
 def tell(*notes: str) -> None:
     for note in notes:
-        if len(note) > 4 * SHOWN_CHARACTERS:
-            head, tail = note[:SHOWN_CHARACTERS], note[-SHOWN_CHARACTERS:]
+        if len(note) > 4 * NOTE_END_LENGTH:
+            head, tail = note[:NOTE_END_LENGTH], note[-NOTE_END_LENGTH:]
             note = f"{head.rpartition(' ')[0]} ... {tail.partition(' ')[2]}"
         click.echo(note, err=True)
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ..formula.export.classes import meaning
-from ..formula.export.printing import printed, printed_probabilities
+from ..formula.export.printing import printed_forms, printed_probabilities
 from ..network import GMDHNetwork
 from .blocks import Block, Chapter, Equations, Grid, Listing, Prose, Section, assignments, number
 from .fits import TargetFit, marked_rows, recommended_models
@@ -62,7 +62,7 @@ def _chain(fit: TargetFit) -> Iterator[Block]:
 
 
 def _probabilities(networks: Sequence[GMDHNetwork]) -> Listing:
-    spell = printed(networks)[0].notation.spell
+    spell = printed_forms(networks)[0].notation.spell
     pairs = printed_probabilities(networks).items()
     return Listing([f"P({quoted(name)}) = {spell(chance)}" for name, chance in pairs])
 

@@ -24,7 +24,7 @@ from .tables.messages import counted, listed, quoted
 
 
 @dataclass(frozen=True)
-class Request:
+class ForecastRequest:
     """The options of `forecast`, with the table that `--future` names."""
 
     horizon: int | None
@@ -37,7 +37,9 @@ class Request:
     period: int | None
 
 
-def forecast_table(table: Table, source: str, request: Request, folder: ResultsFolder) -> str:
+def forecast_table(
+    table: Table, source: str, request: ForecastRequest, folder: ResultsFolder
+) -> str:
     """Fit, forecast and write the results. Returns what the terminal shows."""
     from .forecast_report import describe, draw, picture, render
     from .summary import summarise
@@ -73,7 +75,7 @@ def forecast_table(table: Table, source: str, request: Request, folder: ResultsF
     )
 
 
-def forecast_saved(path: Path, request: Request) -> bytes:
+def forecast_saved(path: Path, request: ForecastRequest) -> bytes:
     """The forecasts as CSV."""
     for option in "target", "inputs", "period":
         if getattr(request, option):
@@ -87,7 +89,9 @@ def forecast_saved(path: Path, request: Request) -> bytes:
     return _csv(forecaster, forecast, request.level, ".")
 
 
-def _fitted(table: Table, target: str, request: Request) -> tuple[GMDHForecaster, Dates, list[str]]:
+def _fitted(
+    table: Table, target: str, request: ForecastRequest
+) -> tuple[GMDHForecaster, Dates, list[str]]:
     """The forecaster, each row's date, and notes on what was used."""
     y, notes = table.column(target).values, input_matrix(table, [target])[1]
     times = _time_columns(table, target, request)
@@ -116,7 +120,7 @@ def _fitted(table: Table, target: str, request: Request) -> tuple[GMDHForecaster
     return forecaster, dates, notes
 
 
-def _time_columns(table: Table, target: str, request: Request) -> TimeColumns | None:
+def _time_columns(table: Table, target: str, request: ForecastRequest) -> TimeColumns | None:
     if list(request.time) == ["none"] and "none" not in table.names:
         return None
     if request.time:
@@ -125,7 +129,7 @@ def _time_columns(table: Table, target: str, request: Request) -> TimeColumns | 
 
 
 def _input_names(
-    table: Table, reserved: list[str], is_future: np.ndarray, request: Request
+    table: Table, reserved: list[str], is_future: np.ndarray, request: ForecastRequest
 ) -> tuple[list[str], list[str]]:
     """Those in `--inputs`, or else the measurements that have future values; and notes."""
     if request.inputs:
@@ -150,7 +154,7 @@ def _input_names(
 
 
 def _ahead(
-    forecaster: GMDHForecaster, table: Table | None, times: Ints | None, request: Request
+    forecaster: GMDHForecaster, table: Table | None, times: Ints | None, request: ForecastRequest
 ) -> pd.DataFrame | None:
     """Take in the table's newer values of the target, and give the inputs for the steps after."""
     target, names = forecaster.columns_.target, list(forecaster.input_names_)
@@ -180,7 +184,7 @@ def _ahead(
     return pd.DataFrame(values.T, columns=names) if names else None
 
 
-def _times(forecaster: GMDHForecaster, table: Table, request: Request) -> Ints:
+def _times(forecaster: GMDHForecaster, table: Table, request: ForecastRequest) -> Ints:
     """The time of each row of a further table. Without dates, its rows come next."""
     calendar, now = forecaster.calendar_, forecaster.model_.time
     if (columns := _time_columns(table, forecaster.columns_.target, request)) is None:

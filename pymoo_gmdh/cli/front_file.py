@@ -5,43 +5,41 @@ Format 2 holds one front. Format 3 holds one for each target, or for each class 
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
 
 from ..errors import InputError
 from ..network import GMDHNetwork, NetworkSet
+from ..network.file_parts import Header, require
 from ..network.model import dumps, loads
+from .fits import marked_rows
 from .tables.messages import counted, listed, quoted
 
 if TYPE_CHECKING:
     from ..estimator.designer import Designer
 
+FORMAT = "pymoo-gmdh front"
 ONE_FRONT, SEVERAL_FRONTS = 2, 3  # the versions that are written
 
 
-class _Header(Struct):
-    format: Literal["pymoo-gmdh front"]
-    version: Annotated[int, Meta(ge=1)]
-
-
-class _Front(Struct):
+class _SavedFront(Struct):
     recommended: int
     points: dict[str, int]
     models: list[Raw]
     short: int | None = None  # since format 2
 
 
-class _Fronts(Struct):
-    fronts: Annotated[list[_Front], Meta(min_length=1)]
+class _SavedFronts(Struct):
+    fronts: Annotated[list[_SavedFront], Meta(min_length=1)]
 
 
 def dump_fronts(estimators: Sequence["Designer"], settings: dict[str, str]) -> bytes:
     fronts = list(map(_front_of, estimators))
-    version, body = (SEVERAL_FRONTS, _Fronts(fronts)) if fronts[1:] else (ONE_FRONT, fronts[0])
-    header = msgspec.structs.asdict(_Header("pymoo-gmdh front", version))
-    file = header | {"settings": settings} | msgspec.structs.asdict(body)
+    version, body = (SEVERAL_FRONTS, _SavedFronts(fronts)) if fronts[1:] else (ONE_FRONT, fronts[0])
+    file = {"format": FORMAT, "version": version, "settings": settings}
+    file |= msgspec.structs.asdict(body)
     return msgspec.json.encode(file) + b"\n"
 
 
@@ -70,14 +68,13 @@ def pick_from_fronts(path: Path, pick: str | None) -> NetworkSet:
     return NetworkSet(tuple(picked))
 
 
-def _front_of(estimator: "Designer") -> _Front:
-    front = estimator.front_
-    points = {point: row for row, at in enumerate(front["point"]) for point in at}
-    recommended, short = int(front["recommended"].argmax()), int(front["short"].argmax())
-    return _Front(recommended, points, [Raw(dumps(n)) for n in estimator.networks_], short)
+def _front_of(estimator: "Designer") -> _SavedFront:
+    points = {point: row for row, at in enumerate(estimator.front_["point"]) for point in at}
+    recommended, short = marked_rows(estimator)
+    return _SavedFront(recommended, points, [Raw(dumps(n)) for n in estimator.networks_], short)
 
 
-def _row(front: _Front, pick: str, option: str, path: Path) -> int:
+def _row(front: _SavedFront, pick: str, option: str, path: Path) -> int:
     """That of the short formula, or of the model with this number or design point."""
     count = len(front.models)
     rows = {str(row): row for row in range(count)} | front.points | {"SHORT": front.short}
@@ -92,18 +89,17 @@ def _row(front: _Front, pick: str, option: str, path: Path) -> int:
     return row
 
 
-def _decode(text: str) -> list[_Front]:
+def _decode(text: str) -> list[_SavedFront]:
     try:
-        if (version := msgspec.json.decode(text, type=_Header).version) > SEVERAL_FRONTS:
-            raise InputError("it is newer than this release reads; upgrade pymoo-gmdh")
-        if version == SEVERAL_FRONTS:
-            fronts = msgspec.json.decode(text, type=_Fronts).fronts
+        header = msgspec.json.decode(text, type=Header)
+        header.check(FORMAT, SEVERAL_FRONTS)
+        if header.version == SEVERAL_FRONTS:
+            fronts = msgspec.json.decode(text, type=_SavedFronts).fronts
         else:
-            fronts = [msgspec.json.decode(text, type=_Front)]
+            fronts = [msgspec.json.decode(text, type=_SavedFront)]
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is damaged, or not a front file ({error})") from None
     for front in fronts:
-        rows = {front.recommended, *front.points.values(), *[front.short] * (version > 1)}
-        if not rows <= set(range(len(front.models))):
-            raise InputError("it is damaged (a marked model is missing)")
+        rows = {front.recommended, *front.points.values(), *[front.short] * (header.version > 1)}
+        require(rows <= set(range(len(front.models))), "a marked model is missing")
     return fronts

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Bools, Floats
 from ..errors import InputError
 from ..formula.columns import BLANK, UNSEEN
-from ..formula.export import classes
+from ..formula.export.classes import probability_formulas
 from ..network import GMDHNetwork, NetworkSet
 from ..network.model_set import probabilities
 from .console import tell
@@ -164,7 +164,7 @@ def _targets(uses: list[_Use], level: float) -> Added:
 
 def _classes(uses: list[_Use]) -> Added:
     """In the order that the exports have, so that a tie goes to the same class."""
-    names = list(classes.probabilities([use.network for use in uses]))
+    names = list(probability_formulas([use.network for use in uses]))
     chained = list(dict.fromkeys([*(use.network.columns.classes[0] for use in uses), *names]))
     chances = probabilities(np.column_stack([use.prediction.data for use in uses]))
     chances = chances[:, list(map(chained.index, names))]

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .blocks import Block, Chapter, Equations, Grid, Listing, Section
 
-WIDTH = 100
+LINE_WIDTH = 100
 INDENT = "  "
 
 
@@ -30,7 +30,7 @@ def _text(block: Block) -> str:
             return "\n".join(INDENT + line for line in block.lines)
         case Grid():
             return _aligned(block)
-    return "\n".join(_wrapped(block.text, WIDTH))
+    return "\n".join(_wrapped(block.text, LINE_WIDTH))
 
 
 def _aligned(grid: Grid) -> str:
@@ -41,7 +41,8 @@ def _aligned(grid: Grid) -> str:
     lines = []
     for row in rows:
         start = INDENT.join(["", *map(format, row, formats), ""])
-        first, *rest = _wrapped(row[-1], max(WIDTH - len(start), WIDTH // 2), INDENT) or [""]
+        room = max(LINE_WIDTH - len(start), LINE_WIDTH // 2)
+        first, *rest = _wrapped(row[-1], room, INDENT) or [""]
         lines += [start + format(first, last), *(" " * len(start) + more for more in rest)]
     return "\n".join(map(str.rstrip, lines))
 

@@ -12,7 +12,7 @@ from ..network import GMDHNetwork
 from .blocks import Block, Grid, Prose
 from .tables.messages import counted, quoted
 
-DIGITS = 4  # of a range's width, that its printed ends can tell apart
+RANGE_DIGITS = 4  # of a range's width, that its printed ends can tell apart
 
 
 def validity(network: GMDHNetwork) -> Iterator[Block]:
@@ -76,5 +76,5 @@ def _advice(network: GMDHNetwork) -> str:
 def _rounded(low: float, high: float) -> list[float]:
     """A narrow range far from zero keeps more digits."""
     size = max(abs(low), abs(high))
-    digits = DIGITS + (int(np.log10(size / (high - low))) if high > low else 0)
+    digits = RANGE_DIGITS + (int(np.log10(size / (high - low))) if high > low else 0)
     return [float(f"{end:.{digits}g}") for end in (low, high)]

@@ -20,9 +20,9 @@ from .probing import Prober
 from .ranking import Evaluations
 from .retests import Retests
 from .rules import BuildingBlock
-from .space import Space
+from .space import SearchSpace
 from .sparse import explanation
-from .sparse.model import Model
+from .sparse.model import SparseModel
 from .sparse.search import SparseSearch
 from .termination import ClassicTermination, Stagnation
 from .turns import Turns
@@ -80,7 +80,7 @@ class GMDHEDA(BitStringAlgorithm):
         self.pop_size = None if pop_size is None else check_count("pop_size", pop_size, 1)
         self.repair = repair
         self.retests = Retests(check_count("retests", retests, 0))
-        self.model: Model | None = None
+        self.model: SparseModel | None = None
 
     @property
     def building_blocks(self) -> list[BuildingBlock]:
@@ -94,7 +94,7 @@ class GMDHEDA(BitStringAlgorithm):
 
     def _setup(self, problem: Problem, **kwargs: Any) -> None:
         self.leaders: Leaders | None = None
-        self.space = space = Space(problem, self.coding, self.repair, self.random_state)
+        self.space = space = SearchSpace(problem, self.coding, self.repair, self.random_state)
         self.dense, self.sparse = DenseSearch(space), SparseSearch(space)
         self.prober, self.turns = Prober(space), Turns()
         given = self._given_population(self.pop_size or FULL_BATCH)

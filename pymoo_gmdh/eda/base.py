@@ -1,4 +1,4 @@
-"""What both algorithms owe to pymoo: options, coding, the first population and the counts."""
+"""What both algorithms share: options, coding, the first population and the evaluation count."""
 
 import copy
 import warnings

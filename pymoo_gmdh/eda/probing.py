@@ -8,7 +8,7 @@ import numpy as np
 
 from .archive import Leaders
 from .ranking import Evaluations
-from .space import Space
+from .space import SearchSpace
 
 RISK = 0.6  # expected harmful flips in a child: about even odds make a test most informative
 MOST_HARM = 0.999
@@ -18,7 +18,7 @@ SPARES = 4  # children drawn for each that is wanted, since many were tried befo
 class Prober:
     """For each bit, the probability that flipping it makes a best string worse."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         self.space = space
         self.harm = np.full(space.coding.n_bits, 0.5)
         self.least_harm = 0.1 / len(self.harm)

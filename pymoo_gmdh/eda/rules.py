@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-ROUNDING = 1e-9  # gaps that differ by less than this share of the table's range are ties
+TIED_GAPS = 1e-9  # gaps that differ by less than this share of the table's range are ties
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def above_largest_gap(beliefs: np.ndarray) -> np.ndarray:
     """Which rows lie above the largest gap of the sorted table (equations 4 to 6)."""
     descending = np.sort(beliefs)[::-1]
     gaps = -np.diff(descending)
-    return beliefs >= descending[np.argmax(gaps >= gaps.max() - ROUNDING)]
+    return beliefs >= descending[np.argmax(gaps >= gaps.max() - TIED_GAPS)]
 
 
 def karnaugh_groups(

@@ -1,4 +1,4 @@
-"""The way out for every new string: through the user's repair, and into the ledger."""
+"""Handing out new strings: each is repaired, checked to be new, and recorded in the ledger."""
 
 from collections.abc import Iterable
 
@@ -15,7 +15,7 @@ MAX_DRAW = 256  # random strings at a time
 MAX_MISSES = 5000  # random strings in a row that the repair turns into old ones, before giving up
 
 
-class Space:
+class SearchSpace:
     """What all sources of strings share: the coding, the repair, the ledger and the generator."""
 
     def __init__(

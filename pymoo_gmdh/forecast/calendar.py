@@ -15,10 +15,10 @@ Dates: TypeAlias = np.ndarray  # of datetime64[s], or of floats
 Cite: TypeAlias = Callable[[int], str]  # names a date, given its place
 
 DAY, WEEK = 86_400, 604_800  # seconds
-SLACK = 0.15  # of a step, by which a date may be early or late
+STEP_SLACK = 0.15  # of a step, by which a date may be early or late
 MONTH_SLACK = 4  # days, as between the last of a month and its last working day
 EPOCH = np.datetime64("1970-01-01")  # a Thursday
-FARTHEST = {"number": np.inf, "second": 3e11, "weekday": 3e6, "month": 1e5}  # about 10,000 years
+MOST_UNITS = {"number": np.inf, "second": 3e11, "weekday": 3e6, "month": 1e5}  # about 10,000 years
 STEP_NAMES = {
     "second": {1: "second", 60: "minute", 3600: "hour", DAY: "day", WEEK: "week"},
     "weekday": {1: "working day"},
@@ -50,11 +50,12 @@ class Calendar:
             raise InputError("one time is too few for a series")
         _refuse_repeats(places, lambda k: cite(order[k]))
         usual = np.quantile(gaps, 0.25, method="lower")
-        usual = gaps[np.abs(gaps / usual - 1) < 2 * SLACK].mean()
+        usual = gaps[np.abs(gaps / usual - 1) < 2 * STEP_SLACK].mean()
         steps = np.maximum(np.round(gaps / usual), 1)
         step = (places[-1] - places[0]) / steps.sum()
         step = step if draft.unit == "number" else max(round(step), 1)
-        if (misfits := np.abs(gaps / usual - steps) > SLACK).any() or steps.sum() > 2 * len(gaps):
+        misfits = np.abs(gaps / usual - steps) > STEP_SLACK
+        if misfits.any() or steps.sum() > 2 * len(gaps):
             k = int(misfits.argmax() if misfits.any() else gaps.argmax())
             raise InputError(
                 f"the times are uneven: {pair(k)} lie {gaps[k] / usual:.3g} times as far apart as "
@@ -69,7 +70,7 @@ class Calendar:
         if (dates.dtype.kind == "M") == (self.unit == "number"):
             raise InputError(f"{cite(0)} is unlike the series' times, such as {self.label(0)}")
         times = (self._places(dates) - self.start) / self.step
-        if (misfits := np.abs(times - times.round()) > 2 * SLACK).any():
+        if (misfits := np.abs(times - times.round()) > 2 * STEP_SLACK).any():
             k = int(misfits.argmax())
             raise InputError(
                 f"the times are uneven: {cite(k)} lies between steps of the series, which has "
@@ -85,7 +86,7 @@ class Calendar:
     def is_sound(self, time: int) -> bool:
         """Whether it has dates up to this time."""
         reach = abs(self.start) + self.step * time
-        return self.step > 0 and 1 <= self.day <= 31 and reach < FARTHEST[self.unit]
+        return self.step > 0 and 1 <= self.day <= 31 and reach < MOST_UNITS[self.unit]
 
     def dates(self, times: Ints) -> Dates:
         places = self.start + self.step * times

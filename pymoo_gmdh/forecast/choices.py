@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Floats
-from .encoding import Encoding, Scale, scaled
+from .encoding import Encoding, ScaleName, scaled
 from .forms import Recipe
 from .series import Series, bridged
 
@@ -16,9 +16,9 @@ SOME_LAGS = 5  # in place of the few, with inputs: their effect may be delayed
 ROWS_A_LAG, ROWS_A_TERM = 5, 4
 N_ADDED = 3  # unused inputs that are tried at a time
 USUAL_TREND = 0.6  # the share of a past drift that goes on, in business series at least
-N_PARTS, WANDERING = 4, 0.4  # a series wanders if its parts' means hold this share of its variance
+WANDERING = 0.4  # a series wanders if the means of its 4 parts hold this share of its variance
 
-# A recipe must lower the logarithm of the error by its price ÷ the number of horizons in the trial.
+# A recipe must lower the logarithm of the error by its price ÷ the number of backtested horizons.
 # So the less evidence there is, the more the choice keeps to what suits most series.
 UNUSUAL_FORM, UNUSUAL_ENCODING, PRODUCTS, EACH_INPUT = 0.7, 0.08, 0.05, 0.3
 
@@ -30,19 +30,19 @@ class Choices:
     The first of the `scales` is the usual one: for a steady series, that which is least skewed.
     """
 
-    scales: Sequence[Scale]
+    scales: Sequence[ScaleName]
     period: int
     inputs: Sequence[int]  # the most promising first
     length: int
     steadiness: float
 
     @classmethod
-    def of(cls, series: Series, scales: Sequence[Scale], length: int) -> "Choices":
+    def of(cls, series: Series, scales: Sequence[ScaleName], length: int) -> "Choices":
         """`length` decides how many lags are tried."""
         times = series.origins - 1
         encoding = Encoding.of(series, scales[0], seasonal=series.period > 1, centred=False)
         z = encoding.encode(series.y[times], times)
-        share = np.var([part.mean() for part in np.array_split(z, N_PARTS)]) / (z.var() + 1e-300)
+        share = np.var([part.mean() for part in np.array_split(z, 4)]) / (z.var() + 1e-300)
         steadiness = max(1 - float(share) / WANDERING, 0) if np.ptp(z) else 0.0
         if steadiness:
             scales = sorted(scales, key=lambda scale: _skewness(scaled(series.y[times], scale)))
@@ -81,7 +81,7 @@ class Choices:
             + EACH_INPUT * len(recipe.inputs)
         )
 
-    def _forms(self, scale: Scale, seasonal: bool, inputs: tuple[int, ...]) -> Iterator[Recipe]:
+    def _forms(self, scale: ScaleName, seasonal: bool, inputs: tuple[int, ...]) -> Iterator[Recipe]:
         for trend in USUAL_TREND, 0.0, 1.0:
             yield Recipe(scale, seasonal, "smoothing", trend=trend)
         cycle = self._lags(self.period if self.period > 2 else USUAL_LAGS)

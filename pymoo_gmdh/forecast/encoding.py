@@ -9,10 +9,10 @@ from ..arrays import Floats, Ints
 from ..formula.rounding import shortest
 from .series import Series, bridged
 
-Scale: TypeAlias = Literal["log", "root", "plain"]
+ScaleName: TypeAlias = Literal["log", "root", "plain"]
 
-MEMORY = 0.8  # a cycle's weight in the season, as a share of the next cycle's
-DOUBT = 1.3  # the season shrinks by this many times the share of it that noise would explain
+CYCLE_DECAY = 0.8  # a cycle's weight in the season, as a share of the next cycle's
+SHRINKAGE = 1.3  # the season shrinks by this many times the share of it that noise would explain
 CENTRE_ROOM = 0.05  # of the deviation, by which the centre may miss the mean
 GAP_PASSES = 5  # between bridging the gaps and estimating the season
 
@@ -21,12 +21,12 @@ GAP_PASSES = 5  # between bridging the gaps and estimating the season
 class Encoding:
     """z = scale(y) - offsets[time % period]. Without a season there is one offset."""
 
-    scale: Scale
+    scale: ScaleName
     offsets: Floats
     never_negative: bool
 
     @classmethod
-    def of(cls, series: Series, scale: Scale, seasonal: bool, centred: bool) -> "Encoding":
+    def of(cls, series: Series, scale: ScaleName, seasonal: bool, centred: bool) -> "Encoding":
         values = scaled(series.y, scale)
         offsets = _season(values, series) if seasonal else np.zeros(1)
         offsets += (
@@ -51,13 +51,13 @@ class Encoding:
         )
 
 
-def scales_for(y: Floats) -> list[Scale]:
+def scales_for(y: Floats) -> list[ScaleName]:
     """Those that these values allow, the likeliest first."""
     least = np.nanmin(y)
     return ["log", "root", "plain"] if least > 0 else ["root", "plain"] if least == 0 else ["plain"]
 
 
-def scaled(y: Floats, scale: Scale) -> Floats:
+def scaled(y: Floats, scale: ScaleName) -> Floats:
     return np.log(y) if scale == "log" else np.sqrt(y) if scale == "root" else y
 
 
@@ -80,12 +80,12 @@ def _season(values: Floats, series: Series) -> Floats:
     effects = np.append(1, -np.linalg.lstsq(noise[1:].T, noise[0])[0])
     own, noise = effects @ departures, effects @ noise
 
-    phases, weights = times % period, MEMORY ** ((len(series) - times) / period) + 1e-100
+    phases, weights = times % period, CYCLE_DECAY ** ((len(series) - times) / period) + 1e-100
     weights /= np.bincount(phases, weights, period)[phases]
     season = np.bincount(phases, weights * own, period).astype(float)
     season -= season.mean()
     by_chance = noise @ noise / (len(noise) - period - 1) * (weights @ weights) / period
-    return season * max(1 - DOUBT * by_chance / (season.var(ddof=1) + 1e-300), 0)
+    return season * max(1 - SHRINKAGE * by_chance / (season.var(ddof=1) + 1e-300), 0)
 
 
 def _departures(values: Floats, period: int) -> Floats:

@@ -9,38 +9,38 @@ from ..formula.expression import Parameter
 from ..formula.fitting import Fit
 from ..formula.formula import OUTPUT
 from ..formula.rounding import rounded
-from .fitting import EXACT, OLDEST_WEIGHT, Fitted, fitted
+from .fitting import OLDEST_WEIGHT, RELATIVE_ROUNDING, FittedRecipe, fitted
 from .forms import Recipe, formula_in
 from .series import Series
 
 OFFSET_ROOM = 0.02  # of the residuals' deviation, by which the season may be rounded
 ONE_STEP_SHARE = 0.2  # the weight of the fit one step ahead, beside that over the horizon
 NUDGE = 1e-4  # in standard errors, by which a parameter is moved to find its effect
-MOST_ORIGINS = 500  # the latest, from which a formula is polished
+POLISHED_ORIGINS = 500  # the latest, from which a formula is polished
 
 
-def finished(recipe: Recipe, series: Series, horizon: int) -> Fitted:
+def finished(recipe: Recipe, series: Series, horizon: int) -> FittedRecipe:
     encoding = recipe.encoding_for(series)
     noise = fitted(recipe, series, encoding).noise(series)
     pruned = fitted(recipe, series, encoding.rounded(OFFSET_ROOM * noise), prune=True)
     table = pruned.table(series)
     values = np.array(pruned.rule.values)
-    values[0] *= abs(values[0]) > EXACT * table[0].std()
+    values[0] *= abs(values[0]) > RELATIVE_ROUNDING * table[0].std()
     exact = _with_numbers(pruned, [Parameter(value) if value else 0.0 for value in values])
-    if recipe.form == "levels" and values.any() and noise > EXACT**0.5 * table[0].std():
+    if recipe.form == "levels" and values.any() and noise > RELATIVE_ROUNDING**0.5 * table[0].std():
         exact = _with_numbers(exact, map(Parameter, _polished(exact, series, horizon)))
     fit, rows = Fit.at(exact.rule.formula), exact.rows(series)
     short = _with_numbers(exact, map(float, rounded(fit, rows, rows.shape[1])))
     return short if short.rule.is_stable else _with_numbers(exact, fit.values.tolist())
 
 
-def _polished(fit: Fitted, series: Series, horizon: int) -> Floats:
+def _polished(fit: FittedRecipe, series: Series, horizon: int) -> Floats:
     """The parameters after a Gauss-Newton step on the errors of recursive forecasts, in y's units.
 
     A fit one step ahead in z is blind to errors that build up, and to the scale's distortion.
     """
     table, first = fit.table(series), Fit.at(fit.rule.formula)
-    origins = series.origins[:-1][-MOST_ORIGINS:]
+    origins = series.origins[:-1][-POLISHED_ORIGINS:]
     origins = origins[origins >= min(fit.rule.reach, origins[-1])]
     times = origins + np.arange(horizon)[:, None]
     measured, roots = series.at(times), OLDEST_WEIGHT ** ((1 - origins / len(series)) / 2)
@@ -68,6 +68,6 @@ def _polished(fit: Fitted, series: Series, horizon: int) -> Floats:
     return first.values
 
 
-def _with_numbers(fit: Fitted, numbers: Iterable[float]) -> Fitted:
+def _with_numbers(fit: FittedRecipe, numbers: Iterable[float]) -> FittedRecipe:
     expression = fit.rule.formula.with_values(numbers).steps[OUTPUT]
     return fit.with_rule(formula=formula_in(expression), values=None)

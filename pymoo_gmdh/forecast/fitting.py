@@ -9,20 +9,20 @@ from ..formula.fitting import Fit, Pinning
 from ..formula.rounding import shortest
 from .encoding import Encoding
 from .forms import Recipe, terms_of
-from .rule import LEVEL, Rule, Z, smoothed
+from .rule import LEVEL_ROW, Rule, Z, smoothed
 from .series import Series, bridged
 
 SMOOTHINGS = 0.03, 0.06, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.65, 0.8, 1.0
 OLDEST_WEIGHT = 0.2  # of the first row in a fit of levels, where the last has 1: processes drift
-MARGIN = 0.1  # of the range of z: a formula with products is held about this far beyond it
+LIMIT_MARGIN = 0.1  # of the range of z: a formula with products is held about this far beyond it
 STIFFENINGS = 10.0 ** np.arange(-6, 7)  # added to the penalties in turn, until a fit is stable
 NEEDLESS = 0.7  # residual variances: a term that explains less is left out
 SLIGHT = 5e-4  # of the squared error: so is one that explains less than this
-EXACT = 1e-9  # of the largest value: a smaller error is rounding
+RELATIVE_ROUNDING = 1e-9  # of the largest value: a smaller error is rounding
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedRecipe:
     """`first_level` is the level before the series starts."""
 
     recipe: Recipe
@@ -33,7 +33,7 @@ class Fitted:
     def table(self, series: Series) -> Floats:
         z = self.encoding.encode(series.y, np.arange(len(series)))
         table = bridged(np.vstack([z, z, series.X]))
-        table[LEVEL] = smoothed(table[Z], self.rule.smoothing, self.first_level)
+        table[LEVEL_ROW] = smoothed(table[Z], self.rule.smoothing, self.first_level)
         return table
 
     def forecasts(self, series: Series, origins: Ints, horizon: int) -> Floats:
@@ -60,24 +60,24 @@ class Fitted:
         errors = self.rule.formula(rows[:-2], self.rule.values) - rows[-2]
         return float(np.sqrt(np.mean((errors * rows[-1]) ** 2)))
 
-    def with_rule(self, **changes: object) -> "Fitted":
+    def with_rule(self, **changes: object) -> "FittedRecipe":
         return replace(self, rule=replace(self.rule, **changes))  # type: ignore[arg-type]
 
 
-def fitted(recipe: Recipe, series: Series, encoding: Encoding, prune: bool = False) -> Fitted:
+def fitted(recipe: Recipe, series: Series, encoding: Encoding, prune: bool = False) -> FittedRecipe:
     n_rows = 2 + len(series.X)
-    draft = Fitted(recipe, encoding, Rule(terms_of(recipe, n_rows).formula, n_rows))
+    draft = FittedRecipe(recipe, encoding, Rule(terms_of(recipe, n_rows).formula, n_rows))
     if recipe.form == "smoothing":
         return _smoothing(draft, draft.table(series)[Z])
     if recipe.n_multiplied:
         z = draft.table(series)[Z]
-        room = MARGIN * np.ptp(z)
+        room = LIMIT_MARGIN * np.ptp(z)
         limits = shortest(z.min() - room, room / 4), shortest(z.max() + room, room / 4)
         draft = draft.with_rule(limits=limits)
     return _ridge(draft, draft.rows(series), prune)
 
 
-def _ridge(draft: Fitted, rows: Floats, prune: bool) -> Fitted:
+def _ridge(draft: FittedRecipe, rows: Floats, prune: bool) -> FittedRecipe:
     """The penalties fall with the share that least squares leaves unexplained, to none at 0."""
     recipe, rule, n_times = draft.recipe, draft.rule, rows.shape[1]
     fit = Fit.at(rule.formula).on(rows)  # all parameters are 0, and the first is the constant
@@ -91,7 +91,7 @@ def _ridge(draft: Fitted, rows: Floats, prune: bool) -> Fitted:
         fit.prior[1] = penalties * (noise / (variances[-1] + 1e-300) + stiffening)
         pinning = Pinning((covariance := fit.covariance()) @ slopes, covariance, {})
         if prune:
-            least_gain = max(NEEDLESS, SLIGHT * n_times) * noise + EXACT * fit.squares
+            least_gain = max(NEEDLESS, SLIGHT * n_times) * noise + RELATIVE_ROUNDING * fit.squares
             pinning = _pruned(pinning, least_gain)
         values = np.array(pinning.numbers())
         values[0] *= recipe.trend
@@ -110,7 +110,7 @@ def _pruned(pinning: Pinning, most: float) -> Pinning:
     return pinning
 
 
-def _smoothing(draft: Fitted, z: Floats) -> Fitted:
+def _smoothing(draft: FittedRecipe, z: Floats) -> FittedRecipe:
     """Exponential smoothing about a line, as in the Theta method.
 
     The line's slope is the mean of two estimates: by least squares, and from end to end.
@@ -128,7 +128,7 @@ def _smoothing(draft: Fitted, z: Floats) -> Fitted:
     squares = np.array([np.sum((rest[1:] - smoothed(rest, a, start(a))[:-1]) ** 2) for a in rates])
     likelihoods = ((squares.min() + 1e-300) / (squares + 1e-300)) ** (len(z) / 2)
     smoothing = round(float(rates @ likelihoods / likelihoods.sum()), 2)
-    if np.ptp(rest) <= EXACT * np.abs(z).max():  # any rate would do
+    if np.ptp(rest) <= RELATIVE_ROUNDING * np.abs(z).max():  # any rate would do
         smoothing, drift = 1.0, drift if np.ptp(z) else 0.0
     constant = drift / smoothing  # by which the level trails a line
     draft = draft.with_rule(values=np.array([constant]), smoothing=smoothing)

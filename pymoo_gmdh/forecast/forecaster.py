@@ -18,7 +18,7 @@ from . import model_file, reading, text
 from .calendar import Calendar
 from .finishing import finished
 from .model import Recursion
-from .search import Search
+from .search import RecipeSearch
 from .series import Series
 
 LEAST_VALUES = 10
@@ -74,11 +74,11 @@ class GMDHForecaster(BaseEstimator):
         period, horizon = self._settings(calendar)
         series = Series(rows[0], rows[1:], period)
         series = series.before(series.origins[-1])
-        with one_blas_thread, np.errstate(all="ignore"):  # a wild candidate just scores badly
-            search = Search(series, horizon)
+        with one_blas_thread, np.errstate(all="ignore"):  # a candidate that overflows scores badly
+            search = RecipeSearch(series, horizon)
             recipe = search.best(before=len(series))
             fit = finished(recipe, series, search.horizon)
-            self.model_ = Recursion.of(fit, series, search.trial(recipe))
+            self.model_ = Recursion.of(fit, series, search.backtest(recipe))
             self.errors_ = search.held_out().errors(series)
         self.columns_, self.calendar_ = columns, calendar
         self.period_, self.horizon_ = period, horizon
@@ -112,7 +112,7 @@ class GMDHForecaster(BaseEstimator):
         if X is not None:
             if not self.columns_.inputs:
                 raise InputError("the forecaster was fitted without inputs, so it can't use X")
-            given = reading.inputs_of(X, self.columns_, self.model_.rule.used_inputs, len(X))
+            given = reading.input_rows(X, self.columns_, self.model_.rule.used_inputs, len(X))
             times = reading.times_of(X, self.calendar_, now)
             future = reading.in_order(given, times, now, now + horizon)
         if (lacking := np.isnan(future[self.model_.rule.used_inputs]).any(axis=0)).any():

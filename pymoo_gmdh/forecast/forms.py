@@ -10,8 +10,8 @@ import numpy as np
 from ..arrays import Floats
 from ..formula.expression import Expression, Parameter, apply, product, total, variables
 from ..formula.formula import OUTPUT, Formula, variable
-from .encoding import Encoding, Scale
-from .rule import FIRST_INPUT, LEVEL, Z, column_of
+from .encoding import Encoding, ScaleName
+from .rule import FIRST_INPUT, LEVEL_ROW, Z, lag_column
 from .series import Series
 
 Form: TypeAlias = Literal["smoothing", "changes", "levels"]
@@ -29,7 +29,7 @@ class Recipe:
     `n_multiplied` values of z. `trend` is the share of the past drift that is taken to go on.
     """
 
-    scale: Scale
+    scale: ScaleName
     seasonal: bool
     form: Form
     lags: tuple[int, ...] = ()
@@ -63,7 +63,7 @@ def _terms(
     form: Form, lags: tuple[int, ...], n_multiplied: int, inputs: tuple[int, ...], n_rows: int
 ) -> Terms:
     def value(row: int, lag: int) -> Expression:
-        return variable(column_of(row, lag, n_rows))
+        return variable(lag_column(row, lag, n_rows))
 
     def term(row: int, lag: int) -> Expression:
         now = value(row, lag)
@@ -80,7 +80,7 @@ def _terms(
             [apply("**", value(Z, a), 2.0)] if a == b else [value(Z, a), value(Z, b)]
         )
         terms.append((both, PRODUCT_PENALTY))
-    start = {"smoothing": value(LEVEL, 1), "changes": value(Z, 1), "levels": 0.0}[form]
+    start = {"smoothing": value(LEVEL_ROW, 1), "changes": value(Z, 1), "levels": 0.0}[form]
     expression = total(
         start, Parameter(0), *(reduce(product, [Parameter(0), *f]) for f, _ in terms)
     )

@@ -8,13 +8,13 @@ from scipy.special import stdtrit
 from ..arrays import Floats
 from ..errors import InputError
 from .encoding import Encoding, scaled, scales_for
-from .fitting import Fitted
+from .fitting import FittedRecipe
 from .rule import FIRST_INPUT, Rule, Z
-from .search import Trial
+from .search import Backtest
 from .series import Series, bridged
 
-USUAL_GROWTH, USUAL_WORTH = 0.05, 3.0  # a spread's `growth`, and the horizons of trial it is worth
-LEAST_FREEDOM = 10.0  # of Student's t, which gains one with each horizon of trial
+USUAL_GROWTH, USUAL_WORTH = 0.05, 3.0  # the prior `growth`, and its weight in backtested horizons
+LEAST_FREEDOM = 10.0  # of Student's t, which gains one with each backtested horizon
 MOST_GROWTH = 0.5  # as if all the errors came from a wrong drift
 TINY = 1e-150  # keeps the ratio of two exact fits' errors finite
 WIDEST = 0.3  # of the space between a rule's limits: the deviation of values spread all over it
@@ -44,12 +44,12 @@ class Recursion:
     spread: Spread
 
     @classmethod
-    def of(cls, fit: Fitted, series: Series, trial: Trial) -> "Recursion":
-        """The spread comes from the `trial` of the same recipe, and is no less than the fit's."""
+    def of(cls, fit: FittedRecipe, series: Series, backtest: Backtest) -> "Recursion":
+        """The spread comes from the `backtest` of its recipe, and is no less than the fit's."""
         times = np.arange(len(series) - fit.rule.reach, len(series))
         recent = fit.table(series).take(times, axis=1, mode="clip")
         model = cls(fit.encoding, fit.rule, recent, len(series), Spread(fit.noise(series)))
-        return replace(model, spread=model._calibrated(trial))
+        return replace(model, spread=model._calibrated(backtest))
 
     def after(self, y: Floats, X: Floats) -> "Recursion":
         """The same rule, once these further values (times) and inputs (inputs, times) are known."""
@@ -100,17 +100,17 @@ class Recursion:
         limits = self.rule.limits
         return np.minimum(deviations, WIDEST * (limits[1] - limits[0])) if limits else deviations
 
-    def _calibrated(self, trial: Trial) -> Spread:
-        """Fit a line to log(the trial's error / the rule's deviation) against log(step)."""
-        horizon, scale = len(trial.forecasts), self.encoding.scale
-        errors = scaled(trial.forecasts, scale) - scaled(trial.measured, scale)
+    def _calibrated(self, backtest: Backtest) -> Spread:
+        """Fit a line to log(the backtest's error / the rule's deviation) against log(step)."""
+        horizon, scale = len(backtest.forecasts), self.encoding.scale
+        errors = scaled(backtest.forecasts, scale) - scaled(backtest.measured, scale)
         counts = np.isfinite(errors).sum(axis=1)
         sizes = np.sqrt(np.sum(errors**2, axis=1, where=np.isfinite(errors)) / counts.clip(1))
         logs = np.log((sizes + TINY) / (self._deviations(horizon) + TINY))
         steps = np.log(np.arange(1, horizon + 1))
         centred = steps - np.average(steps, weights=counts)
         slope = (counts * centred) @ logs / ((counts * centred) @ centred + TINY)
-        n_horizons = (self.time - trial.origins[0]) / horizon
+        n_horizons = (self.time - backtest.origins[0]) / horizon
         growth = np.average([slope, USUAL_GROWTH], weights=[n_horizons, USUAL_WORTH])
         growth = np.clip(growth, 0, MOST_GROWTH)
         factor = max(np.exp(np.average(logs - growth * steps, weights=counts)), 1)

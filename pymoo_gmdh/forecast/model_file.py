@@ -14,7 +14,7 @@ from ..formula.formula import OUTPUT
 from ..formula.lines import is_plane
 from ..network.file_parts import Header, Numbers, require
 from .calendar import Calendar
-from .encoding import Encoding, Scale
+from .encoding import Encoding, ScaleName
 from .model import MOST_GROWTH, Recursion, Spread
 from .rule import FIRST_INPUT, Rule
 
@@ -32,12 +32,12 @@ class Saved(NamedTuple):
     horizon: int
 
 
-class _File(Header, forbid_unknown_fields=True):
+class _ForecasterFile(Header, forbid_unknown_fields=True):
     columns: Columns
     calendar: Calendar
     period: _Count
     horizon: _Count
-    scale: Scale
+    scale: ScaleName
     offsets: Numbers
     never_negative: bool
     formula: str
@@ -89,7 +89,7 @@ class _File(Header, forbid_unknown_fields=True):
 
 def encode(saved: Saved) -> bytes:
     model, rule = saved.model, saved.model.rule
-    file = _File(
+    file = _ForecasterFile(
         format=FORMAT,
         version=VERSION,
         columns=saved.columns.stated(),
@@ -113,6 +113,6 @@ def decode(content: str) -> Saved:
     """An `InputError` says what is wrong with this JSON."""
     try:
         msgspec.json.decode(content, type=Header).check(FORMAT, VERSION)
-        return msgspec.json.decode(content, type=_File).opened()
+        return msgspec.json.decode(content, type=_ForecasterFile).opened()
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"it is damaged, or not a forecaster's file ({error})") from None

@@ -62,13 +62,13 @@ def rows_of(y: Data, X: Data, columns: Columns, wanted: list[int]) -> Floats:
     target = _with_gaps(
         _frame(y).set_axis([columns.target], axis=1), Columns((columns.target,)), [0]
     )
-    inputs, own, theirs = inputs_of(X, columns, wanted, len(y)), dates_of(y), dates_of(X)
+    inputs, own, theirs = input_rows(X, columns, wanted, len(y)), dates_of(y), dates_of(X)
     if own is not None and theirs is not None and not np.array_equal(own, theirs):
         raise InputError("X and y must have the same dates, in the same order")
     return np.vstack([target, inputs])
 
 
-def inputs_of(X: Data, columns: Columns, wanted: list[int], n_times: int) -> Floats:
+def input_rows(X: Data, columns: Columns, wanted: list[int], n_times: int) -> Floats:
     """(inputs, times), with NaN in the gaps and for inputs that aren't `wanted`."""
     values = np.full((len(columns.inputs), n_times), np.nan)
     if wanted:

@@ -13,12 +13,12 @@ from scipy.signal import lfilter
 from ..arrays import Floats, Ints
 from ..formula.formula import Formula
 
-Z, LEVEL, FIRST_INPUT = 0, 1, 2  # rows of a table
+Z, LEVEL_ROW, FIRST_INPUT = 0, 1, 2  # rows of a table
 LARGEST_ROOT = 1.0001  # a random walk and a steady cycle have roots of size 1
 PROBE = 1e150  # a value of z beside which a formula's constant vanishes
 
 
-def column_of(row: int, lag: int, n_rows: int) -> int:
+def lag_column(row: int, lag: int, n_rows: int) -> int:
     return lag * n_rows + row
 
 
@@ -77,7 +77,7 @@ class Rule:
         Where z is NaN, it becomes the forecast.
         """
         lags, rows = self.reads
-        z, level = paths[Z], paths[LEVEL]
+        z, level = paths[Z], paths[LEVEL_ROW]
         for time in range(self.reach, len(z)):
             if np.isnan(z[time, 0]):
                 z[time] = self.formula(paths[rows, time - lags], self.values)

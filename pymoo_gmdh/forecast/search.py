@@ -10,20 +10,20 @@ from ..arrays import Floats, Ints
 from .choices import Choices
 from .encoding import Encoding, scales_for
 from .finishing import finished
-from .fitting import EXACT, Fitted, fitted
+from .fitting import RELATIVE_ROUNDING, FittedRecipe, fitted
 from .forms import Recipe
 from .series import Series
 
 N_BLOCKS = 6  # blocks of origins in the series' second half, with a fit before each
 UNTESTED_FOLDS = 2  # the first ones only guide the choice for the later ones
-MOST_ORIGINS = 64  # in a fold
-OLDEST_WEIGHT = 0.3  # of the first origin's errors, where the last has 1
-MOST_HORIZONS = 16  # of trial that lower the prices: however sure, a tiny gain is not worth terms
-TAME = 2.0  # widths of the series' range, by which a forecast may leave it at no price
+ORIGINS_PER_FOLD = 64  # in a fold
+FIRST_ORIGIN_WEIGHT = 0.3  # of the first origin's errors, where the last has 1
+MOST_HORIZONS = 16  # backtested, past which prices stop falling: a tiny gain is not worth terms
+FREE_OVERSHOOT = 2.0  # widths of the series' range, by which a forecast may leave it at no price
 
 
 @dataclass(frozen=True)
-class Trial:
+class Backtest:
     """Forecasts (steps, origins), and what was `measured` there: NaN in gaps and past the end."""
 
     origins: Ints
@@ -44,7 +44,7 @@ class Trial:
         return pd.DataFrame(table, pd.Index(steps + 1, name="step")).dropna()
 
 
-class Search:
+class RecipeSearch:
     """Each recipe is fitted once in each fold, to the values before the fold's first origin."""
 
     def __init__(self, series: Series, horizon: int) -> None:
@@ -56,7 +56,7 @@ class Search:
         blocks = np.array_split(origins[first:], min(N_BLOCKS, len(origins) - first))
         self.folds = [block[_evenly(len(block))] for block in blocks]
         self.origins = np.concatenate(self.folds)
-        self.trial = cache(self._trial)
+        self.backtest = cache(self._backtest)
         self._encodings: dict[tuple, Encoding] = {}
 
     def best(self, before: int) -> Recipe:
@@ -65,13 +65,13 @@ class Search:
         weight = max(self.horizon / (before - self.origins[0]), 1 / MOST_HORIZONS)
         choices = Choices.of(past, self.scales, len(self.series))
         score = cache(lambda recipe: self._error(recipe, before) + weight * choices.price(recipe))
-        wildness = cache(lambda recipe: self._wildness(recipe, past))
+        overshoot = cache(lambda recipe: self._overshoot(recipe, past))
 
         def best_of(first: Recipe, *others: Recipe) -> Recipe:
-            """Wildness costs a fit, so it is found only for a recipe that could still win."""
+            """Overshoot costs a fit, so it is found only for a recipe that could still win."""
             for other in sorted(others, key=score):
-                least = score(first) + wildness(first)
-                if score(other) < least and score(other) + wildness(other) < least:
+                least = score(first) + overshoot(first)
+                if score(other) < least and score(other) + overshoot(other) < least:
                     first = other
             return first
 
@@ -82,7 +82,7 @@ class Search:
             start, best = best, best_of(best, *choices.neighbours(best))
         return best
 
-    def held_out(self) -> Trial:
+    def held_out(self) -> Backtest:
         """Forecasts of the whole method: each from a recipe chosen and fitted before its origin."""
         folds, forecasts = self.folds[UNTESTED_FOLDS:], []
         for origins in folds:
@@ -92,45 +92,45 @@ class Search:
             forecasts.append(fit.forecasts(self.series, origins, self.horizon))
         return self._beside_measured(np.concatenate(folds), np.hstack(forecasts))
 
-    def _trial(self, recipe: Recipe) -> Trial:
+    def _backtest(self, recipe: Recipe) -> Backtest:
         forecasts = [
             self._fitted(recipe, origins[0]).forecasts(self.series, origins, self.horizon)
             for origins in self.folds
         ]
         return self._beside_measured(self.origins, np.hstack(forecasts))
 
-    def _fitted(self, recipe: Recipe, before: int) -> Fitted:
+    def _fitted(self, recipe: Recipe, before: int) -> FittedRecipe:
         past = self.series.before(before)
         key = before, recipe.scale, recipe.seasonal, recipe.form == "levels"
         if key not in self._encodings:
             self._encodings[key] = recipe.encoding_for(past)
         return fitted(recipe, past, self._encodings[key])
 
-    def _wildness(self, recipe: Recipe, past: Series) -> float:
-        """The logarithm of how far the next forecast would soar, which no trial can show."""
+    def _overshoot(self, recipe: Recipe, past: Series) -> float:
+        """The logarithm of how far the next forecast leaves the range. No backtest shows that."""
         end = np.array([len(past)])
         forecast = self._fitted(recipe, len(past)).forecasts(past, end, self.steps_ahead)
         low, high = np.nanmin(past.y), np.nanmax(past.y)
         beyond = np.maximum(forecast - high, low - forecast).max()
-        room = TAME * (high - low) + EXACT * abs(high) + 1e-300
+        room = FREE_OVERSHOOT * (high - low) + RELATIVE_ROUNDING * abs(high) + 1e-300
         return float(np.log(max(beyond / room, 1))) if np.isfinite(beyond) else np.inf
 
-    def _beside_measured(self, origins: Ints, forecasts: Floats) -> Trial:
+    def _beside_measured(self, origins: Ints, forecasts: Floats) -> Backtest:
         times = origins + np.arange(self.horizon)[:, None]
-        return Trial(origins, forecasts, self.series.at(times))
+        return Backtest(origins, forecasts, self.series.at(times))
 
     def _error(self, recipe: Recipe, before: int) -> float:
         """The mean over the steps of log(mean absolute error), the nearer ones counting more."""
-        trial, steps = self.trial(recipe), np.arange(self.horizon)
-        is_known = np.isfinite(trial.measured) & (trial.origins + steps[:, None] < before)
-        ages = np.abs(before - trial.origins) / (before - trial.origins[0])
-        weights = is_known * OLDEST_WEIGHT**ages
-        rounding = EXACT * np.nanmax(np.abs(self.series.y[:before]))
-        errors = np.where(is_known, np.abs(trial.forecasts - trial.measured), 0) + rounding
+        backtest, steps = self.backtest(recipe), np.arange(self.horizon)
+        is_known = np.isfinite(backtest.measured) & (backtest.origins + steps[:, None] < before)
+        ages = np.abs(before - backtest.origins) / (before - backtest.origins[0])
+        weights = is_known * FIRST_ORIGIN_WEIGHT**ages
+        rounding = RELATIVE_ROUNDING * np.nanmax(np.abs(self.series.y[:before]))
+        errors = np.where(is_known, np.abs(backtest.forecasts - backtest.measured), 0) + rounding
         totals, shares = (weights * errors).sum(axis=1), weights.sum(axis=1) / (steps + 1)
         error = np.average(np.log(totals + 1e-300), weights=shares)
         return float(error) if np.isfinite(error) else np.inf
 
 
 def _evenly(count: int) -> Ints:
-    return np.linspace(0, count - 1, min(count, MOST_ORIGINS)).round().astype(int)
+    return np.linspace(0, count - 1, min(count, ORIGINS_PER_FOLD)).round().astype(int)

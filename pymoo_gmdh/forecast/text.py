@@ -7,9 +7,9 @@ from ..formula.expression import Expression, apply, negative, product, total
 from ..formula.formula import OUTPUT, variable
 from .calendar import Calendar
 from .model import Recursion
-from .rule import FIRST_INPUT, LEVEL, Rule, Z
+from .rule import FIRST_INPUT, LEVEL_ROW, Rule, Z
 
-OWN_NAMES = "z", "level", "season"
+OUR_NAMES = "z", "level", "season"
 HEADER = [  # two lines, on which Python would take "coding:" in a user's name for an encoding
     "# Each step runs these lines; log is the natural logarithm.",
     "# A name that ends in _1 is the value 1 step earlier, and so on.",
@@ -27,7 +27,7 @@ def render(model: Recursion, columns: Columns, calendar: Calendar) -> str:
         notes.append(f"season is {', '.join(listed)}.")
     if "level" in steps:
         last = calendar.label(model.time - 1 - model.recent.shape[1] + rule.reach)
-        notes.append(f"level is {model.recent[LEVEL, rule.reach - 1]:.10g} at {last}.")
+        notes.append(f"level is {model.recent[LEVEL_ROW, rule.reach - 1]:.10g} at {last}.")
     notes += [
         f"{notation.variable(own)} is {name!r}."
         for own, name in _named(rule, columns).items()
@@ -42,7 +42,7 @@ def _steps(model: Recursion) -> dict[str, Expression]:
     rule, encoding = model.rule, model.encoding
     z = rule.formula.steps[OUTPUT]
     steps = {"z": apply("clip", z, *rule.limits) if rule.limits else z}
-    if LEVEL in rule.reads[1] and rule.smoothing < 1:
+    if LEVEL_ROW in rule.reads[1] and rule.smoothing < 1:
         kept = product(round(1 - rule.smoothing, 12), "level_1")
         steps["level"] = total(product(rule.smoothing, "z"), kept)
     y = total("z", _offset(model))
@@ -74,9 +74,10 @@ def _named(rule: Rule, columns: Columns) -> dict[str, str]:
 def _notation(model: Recursion, columns: Columns) -> PlainNotation:
     """A user's name gains _ if it is one of ours, or could be read as an earlier value."""
     rule = model.rule
-    wishes = {name: name for name in OWN_NAMES}
-    wishes |= {own: name + "_" * (name in OWN_NAMES) for own, name in _named(rule, columns).items()}
-    names, stems = identifiers(wishes), {Z: "z", LEVEL: "level" if rule.smoothing < 1 else "z"}
+    wishes = {name: name for name in OUR_NAMES}
+    wishes |= {own: name + "_" * (name in OUR_NAMES) for own, name in _named(rule, columns).items()}
+    names = identifiers(wishes)
+    stems = {Z: "z", LEVEL_ROW: "level" if rule.smoothing < 1 else "z"}
     for own, name in names.items():
         while name.rpartition("_")[2].isdigit() or (name != names[own] and name in names.values()):
             name += "_"

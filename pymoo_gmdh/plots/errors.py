@@ -11,7 +11,7 @@ from ..formula.columns import Columns, codes_of, target_name
 from ..formula.dataset import Dataset
 from ..network import GMDHNetwork
 from ..options import check_count
-from ..robust.monte_carlo import BLOCK_VALUES
+from ..robust.monte_carlo import VALUES_PER_DRAW
 from ..robust.problems import WORST
 from ..robust.uncertainty import Noise
 from . import style
@@ -123,7 +123,7 @@ def _noisy_errors(
     if noise.exact:
         raise ValueError("state the table's noise, such as noise='5%'")
     columns, errors = table.stacked(), []
-    step = max(BLOCK_VALUES // columns.size, 1)
+    step = max(VALUES_PER_DRAW // columns.size, 1)
     with np.errstate(over="ignore", invalid="ignore"):
         for start in range(0, n_samples, step):
             tables = noise.draw(columns, min(step, n_samples - start), rng)

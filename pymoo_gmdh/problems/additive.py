@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..errors import InputError
 from .binary import BinaryProblem
 
 MAX_ELIMINATION_BITS = 24  # the exact solver's largest table then takes 128 MB
@@ -33,7 +34,7 @@ class TableSum(BinaryProblem):
             factors = [factor for factor in factors if bit not in factor[0]]
             scope = sorted(set().union(*(bits for bits, _ in touching)))
             if len(scope) > MAX_ELIMINATION_BITS:
-                raise ValueError(f"this {self.name()} is too tangled to find its optimum exactly")
+                raise InputError(f"this {self.name()} is too tangled to find its optimum exactly")
             total = sum(t.reshape([1 + (b in bits) for b in scope]) for bits, t in touching)
             factors.append((set(scope[1:]), np.min(total, axis=0)))
         return float(sum(table for _, table in factors))
@@ -62,11 +63,11 @@ class Trap(TableSum):
         weights: Sequence[float] | np.ndarray | None = None,
     ) -> None:
         if not 0 <= overlap < k:
-            raise ValueError(f"overlap must be from 0 to k - 1 = {k - 1}, got {overlap}")
+            raise InputError(f"overlap must be from 0 to k - 1 = {k - 1}, got {overlap}")
         windows = _ring(n_bits, k, k - overlap)
         scale = np.ones(len(windows)) if weights is None else np.asarray(weights, dtype=float)
         if scale.shape != (len(windows),):
-            raise ValueError(f"weights needs one value for each of the {len(windows)} blocks")
+            raise InputError(f"weights needs one value for each of the {len(windows)} blocks")
         ones = np.bitwise_count(np.arange(2**k)).astype(int)
         super().__init__(n_bits, windows, -np.outer(scale, np.where(ones == k, k, k - 1 - ones)))
 
@@ -84,7 +85,7 @@ class Ising(TableSum):
 
     def __init__(self, side: int = 8, *, seed: int | None = 0) -> None:
         if side < 2:
-            raise ValueError(f"side must be at least 2, got {side}")
+            raise InputError(f"side must be at least 2, got {side}")
         grid = np.arange(side**2).reshape(side, side)
         edges = np.vstack([np.c_[grid.ravel(), np.roll(grid, 1, axis).ravel()] for axis in (0, 1)])
         couplings = np.random.default_rng(seed).choice([-1.0, 1.0], len(edges))
@@ -99,7 +100,7 @@ class MaxSat(TableSum):
     ) -> None:
         n_clauses = round(clauses_per_bit * n_bits)
         if n_bits < 3 or n_clauses < 1:
-            raise ValueError("MaxSat needs at least 3 bits and 1 clause")
+            raise InputError("MaxSat needs at least 3 bits and 1 clause")
         rng = np.random.default_rng(seed)
         self.planted = rng.random(n_bits) < 0.5
         windows = np.array([rng.choice(n_bits, 3, replace=False) for _ in range(n_clauses)])
@@ -113,7 +114,7 @@ class MaxSat(TableSum):
 def _ring(n_bits: int, width: int, step: int) -> np.ndarray:
     """Windows of `width` neighbouring bits, one every `step` bits around a ring."""
     if not 1 <= width <= n_bits or n_bits % step:
-        raise ValueError(
+        raise InputError(
             f"{n_bits} bits don't divide into blocks of {width}, one every {step} bits"
         )
     return (np.arange(0, n_bits, step)[:, None] + np.arange(width)) % n_bits

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from pymoo.core.problem import Problem
 
+from ..errors import InputError
+
 
 class BinaryProblem(Problem):
     """A problem over bit strings, minimised as pymoo expects: a score to maximise is negated.
@@ -14,7 +16,7 @@ class BinaryProblem(Problem):
 
     def __init__(self, n_bits: int, n_obj: int = 1, n_ieq_constr: int = 0) -> None:
         if n_bits < 1:
-            raise ValueError(f"n_bits must be at least 1, got {n_bits}")
+            raise InputError(f"n_bits must be at least 1, got {n_bits}")
         super().__init__(n_bits, n_obj, n_ieq_constr, xl=0, xu=1, vtype=bool)
         self.blocks: list[tuple[int, ...]] = []
 
@@ -22,7 +24,7 @@ class BinaryProblem(Problem):
     def optimum(self) -> float:
         """The least value of the first objective."""
         if (front := self.pareto_front()) is None:
-            raise ValueError(f"the optimum of this {self.name()} is not known")
+            raise InputError(f"the optimum of this {self.name()} is not known")
         return float(front[:, 0].min())
 
     def objectives(self, bits: np.ndarray) -> np.ndarray:
@@ -41,7 +43,7 @@ class Shuffled(BinaryProblem):
 
     def __init__(self, problem: Problem, *, seed: int | None = 0, mask: bool = True) -> None:
         if problem.vtype not in (bool, np.bool_):
-            raise ValueError(f"Shuffled needs a problem with vtype=bool, got {problem.vtype}")
+            raise InputError(f"Shuffled needs a problem with vtype=bool, got {problem.vtype}")
         super().__init__(problem.n_var, problem.n_obj, problem.n_ieq_constr)
         self.n_eq_constr = problem.n_eq_constr
         self.problem = problem

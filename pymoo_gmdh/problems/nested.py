@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ..errors import InputError
 from .binary import BinaryProblem
 
 
@@ -28,7 +29,7 @@ class HIFF(BinaryProblem):
 
     def __init__(self, n_bits: int = 64) -> None:
         if n_bits & (n_bits - 1):
-            raise ValueError(f"n_bits must be a power of two, got {n_bits}")
+            raise InputError(f"n_bits must be a power of two, got {n_bits}")
         super().__init__(n_bits)
         self.lengths = [2**level for level in range(int(n_bits).bit_length())]
 

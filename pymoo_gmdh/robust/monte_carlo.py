@@ -21,18 +21,18 @@ from ..network.training import TrainingSet
 from ..parallel import Threads
 from .uncertainty import Noise
 
-BLOCK_VALUES = 2**17  # drawn at a time: a megabyte, however large the job
+VALUES_PER_DRAW = 2**17  # drawn at a time: a megabyte, however large the job
 BLOCK_TABLES = 250  # most tables in a block, which leaves room for rows
 KEPT_BYTES = 2**29  # this much of the tables is kept; the rest is drawn again each time
 FIT_BYTES = 2**28  # for the neurons' values on the training rows, in each thread
 BATCH_NETWORKS = 256  # more would push the shared sub-trees out of cache
 
 TRAIN, CHECK = 0, 1
-Fold = tuple[Dataset, Dataset]
+FoldRows = tuple[Dataset, Dataset]
 
 
 @dataclass(frozen=True)
-class Block:
+class DrawBlock:
     """Some rows of one side of a fold, in some of its tables."""
 
     fold: int
@@ -46,7 +46,7 @@ class MonteCarlo:
 
     def __init__(
         self,
-        folds: Sequence[Fold],
+        folds: Sequence[FoldRows],
         noise: Noise,
         n_tables: int,
         seed: int,
@@ -145,14 +145,14 @@ class MonteCarlo:
         shares = [[side.weights / side.weights.sum() for side in fold] for fold in self.folds]
         return [shares[block.fold][block.side][block.rows] for block in self.blocks]
 
-    def _cut_into_blocks(self) -> Iterator[Block]:
+    def _cut_into_blocks(self) -> Iterator[DrawBlock]:
         n_tables = min(self.n_tables, BLOCK_TABLES)
-        n_rows = max(BLOCK_VALUES // (n_tables * len(self.noise.errors)), 64)
+        n_rows = max(VALUES_PER_DRAW // (n_tables * len(self.noise.errors)), 64)
         for fold, side in product(range(len(self.folds)), (TRAIN, CHECK)):
             rows = range(0, len(self.folds[fold][side]), n_rows)
             for row, table in product(rows, range(0, self.n_tables, n_tables)):
                 tables = slice(table, min(table + n_tables, self.n_tables))
-                yield Block(fold, side, slice(row, row + n_rows), tables)
+                yield DrawBlock(fold, side, slice(row, row + n_rows), tables)
 
     def _batches(self, genomes: Ints, n_terms: int, least: int) -> list[Batch]:
         n_inputs, n_rows = self.training_sets[0].inputs.shape

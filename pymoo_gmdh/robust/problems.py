@@ -18,7 +18,7 @@ from ..network.least_squares import count_terms
 from ..network.model import fit_tree, refined
 from ..options import check_count
 from ..parallel import Cluster, Threads
-from .monte_carlo import Fold, MonteCarlo
+from .monte_carlo import FoldRows, MonteCarlo
 from .splits import make_splits
 from .uncertainty import Noise
 
@@ -53,7 +53,7 @@ class NetworkProblem(Problem):
     def __init__(
         self,
         table: Dataset,
-        folds: Sequence[Fold],
+        folds: Sequence[FoldRows],
         noise: Any = None,
         n_tables: int = 1,
         seed: int | None = 0,
@@ -98,7 +98,7 @@ class NetworkProblem(Problem):
         """The genome of a structure string."""
         tree = structure.parse(text, self.table.columns.inputs)
         if (layers := structure.depth(tree)) > self.max_layers:
-            raise ValueError(f"the structure has {layers} layers; max_layers is {self.max_layers}")
+            raise InputError(f"the structure has {layers} layers; max_layers is {self.max_layers}")
         return np.array(structure.to_genome(tree, self.max_layers))
 
     def decode(self, genome: Data) -> str:
@@ -117,7 +117,7 @@ class NetworkProblem(Problem):
         if len(model.columns.inputs) != len(inputs) or (
             model.columns.named and self.table.columns.named and model.columns.inputs != inputs
         ):
-            raise ValueError(f"the model's columns are {model.columns.inputs}, not {inputs}")
+            raise InputError(f"the model's columns are {model.columns.inputs}, not {inputs}")
         draws = self.draws
         if n_samples is not None or seed is not None:
             n_samples = len(draws.folds) * draws.n_tables if n_samples is None else n_samples
@@ -170,14 +170,14 @@ class NetworkProblem(Problem):
 
     def _tree(self, genome: Data) -> structure.Tree:
         if np.shape(genome) != (self.n_var,):
-            raise ValueError(f"a genome has {self.n_var} genes, not the shape {np.shape(genome)}")
+            raise InputError(f"a genome has {self.n_var} genes, not the shape {np.shape(genome)}")
         return structure.from_genome(self._genomes(genome))
 
     def _genomes(self, X: Data) -> Ints:
         """Whole numbers; real-coded operators give fractions, which are rounded."""
         genes = np.rint(np.asarray(X, dtype=float))
         if not ((genes >= 0) & (genes <= self.xu[0])).all():
-            raise ValueError(f"genes must be column numbers from 0 to {self.xu[0]:.0f}")
+            raise InputError(f"genes must be column numbers from 0 to {self.xu[0]:.0f}")
         return genes.astype(np.int64)
 
 
@@ -217,7 +217,7 @@ class RobustGMDHProblem(NetworkProblem):
         fold = _fold(X_train, y_train, X_check, y_check)
         super().__init__(fold[0], [fold], noise, n_samples, seed, noisy_copies, **options)
         if self.draws.noise.exact:
-            raise ValueError("no noise is stated: use ResampledGMDHProblem or GMDHProblem")
+            raise InputError("no noise is stated: use ResampledGMDHProblem or GMDHProblem")
 
     def tables(self) -> Floats:
         """The noisy tables (tables, rows, columns): training rows first, and the target last."""
@@ -280,7 +280,7 @@ def _errors(problem: NetworkProblem, genomes: Ints) -> Floats:
         return problem.draws.errors(genomes, count_terms(problem.neuron), problem.threads)
 
 
-def _fold(X_train: Data, y_train: Data, X_check: Data, y_check: Data) -> Fold:
+def _fold(X_train: Data, y_train: Data, X_check: Data, y_check: Data) -> FoldRows:
     """Copies, since the tables are drawn from them later."""
     train = Dataset.of(X_train, y_train)
     check = Dataset.of(X_check, y_check, columns=train.columns)

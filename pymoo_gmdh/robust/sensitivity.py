@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..arrays import Data, Floats
+from ..errors import InputError
 from ..network import GMDHNetwork
-from .monte_carlo import BLOCK_VALUES
+from .monte_carlo import VALUES_PER_DRAW
 from .uncertainty import Noise, perturb
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ def spread(network: GMDHNetwork, X: Data, noise: Any) -> Floats:
     """The standard deviation of each row's prediction when its inputs have this noise."""
     stated = Noise.of(noise, network.columns)
     if noise is None:
-        raise ValueError("state the inputs' noise, such as noise='5%'")
+        raise InputError("state the inputs' noise, such as noise='5%'")
     return np.sqrt(_variances(network, network.read_filled(X), stated))
 
 
@@ -55,7 +56,7 @@ def _variances(network: GMDHNetwork, used: Floats, noise: Noise) -> Floats:
     errors = [noise.errors[j] for j in network.used_inputs]
 
     def chunks() -> Iterator[Floats]:
-        step = max(BLOCK_VALUES // (N_DRAWS * used.shape[1]), 1)
+        step = max(VALUES_PER_DRAW // (N_DRAWS * used.shape[1]), 1)
         for start in range(0, len(used), step):
             columns = used[start : start + step].T
             tables = perturb(columns, errors, scores[list(network.used_inputs)])

@@ -9,6 +9,7 @@ from pymoo.core.survival import Survival
 from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_distance
 from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
+from ..errors import InputError
 from .operators import repeats
 
 
@@ -21,7 +22,7 @@ class EpsilonSurvival(Survival):
 
     def __init__(self, epsilon: float = 0.002) -> None:
         if not epsilon > 0:
-            raise ValueError(f"epsilon must be positive, not {epsilon}")
+            raise InputError(f"epsilon must be positive, not {epsilon}")
         super().__init__(filter_infeasible=True)
         self.epsilon = epsilon
         self.opt = Population()  # the first front, which NSGA3 asks its survival for

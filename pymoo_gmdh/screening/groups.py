@@ -13,13 +13,13 @@ from scipy.special import gammainc
 from ..arrays import Floats, Ints
 
 LEAST_ROWS, LEAST_GROUPS = 20, 4
-LARGEST = 0.4  # share of the rows in one group: with more, too few are left to train on
+LARGEST_SHARE = 0.4  # share of the rows in one group: with more, too few are left to train on
 LEAST_LIFT = 4.5  # two columns that follow one four-level factor stay below this
 JOINING_LIFT = 1.5  # by which each further column must multiply it
 DETERMINED = 0.6  # the chance that a column agrees if the others do. Correlation gives less
 NESTED_GROUPS = 12  # from which it is enough that a column is fixed in each, as a diet in a chick
-CHANCE = 1e-3  # of so many repeated rows, below which they are no coincidence
-MANY_LEVELS = 16  # that one lone input needs
+SIGNIFICANCE = 1e-3  # of so many repeated rows, below which they are no coincidence
+LONE_INPUT_LEVELS = 16  # that one lone input needs
 MOST_ROWS, MOST_COLUMNS = 10_000, 24  # that are searched
 
 
@@ -91,10 +91,12 @@ class _Agreement:
         if not varying or not self.alone.all():
             return []
         if len(varying) == 1:
-            has_many = self.codes[varying].max() >= MANY_LEVELS
+            has_many = self.codes[varying].max() >= LONE_INPUT_LEVELS
             return varying if has_many and self._covers(varying) else []
         pairs, expected = self.n_pairs * np.array([self.agreeing(varying), self.alone.prod()])
-        if not pairs or gammainc(round(pairs), LEAST_LIFT * expected) > CHANCE:  # Poisson's tail
+        if (
+            not pairs or gammainc(round(pairs), LEAST_LIFT * expected) > SIGNIFICANCE
+        ):  # Poisson tail
             return []
         return varying if np.median(self._determination(varying)) >= DETERMINED else []
 
@@ -134,4 +136,5 @@ def _labels(columns: Floats | Ints) -> Ints:
 
 def can_be_held_out(counts: Ints) -> bool:
     n_rows = counts.sum()
-    return n_rows >= LEAST_ROWS and len(counts) >= LEAST_GROUPS and counts.max() <= LARGEST * n_rows
+    is_enough = n_rows >= LEAST_ROWS and len(counts) >= LEAST_GROUPS
+    return is_enough and counts.max() <= LARGEST_SHARE * n_rows

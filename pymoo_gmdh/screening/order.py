@@ -14,11 +14,11 @@ from ..formula.dataset import Dataset
 LEAST_ROWS, MOST_ROWS = 30, 5000
 ALIKE = 0.4  # the least rank correlation of neighbouring residuals
 SIGNIFICANT = 3.5  # and in standard errors of that of independent rows
-DESIGN_LEVELS = 0.25  # a table is a design if no input has this many values for each row
+DESIGN_SHARE = 0.25  # a table is a design if no input has this many values for each row
 RUNS = 3  # of each class: with fewer, the table was put together class by class
 ROWS_A_TERM, ROWS_A_KNOT = 4, 20
 EVEN = 0.15  # a clock's steps differ by less than this share, as months do
-CLOCK_NAME = re.compile(r"(.*[\W_])?(year|date|quarter|month|week|day)s?([\W_].*)?", re.IGNORECASE)
+CALENDAR_NAME = re.compile(r"(.*[\W_])?(year|date|quarter|month|week|day)s?([\W_].*)?", re.I)
 
 
 def is_series(table: Dataset) -> bool:
@@ -29,7 +29,7 @@ def is_series(table: Dataset) -> bool:
     if table.columns.classes and np.count_nonzero(np.diff(y)) < RUNS * len(table.columns.classes):
         return False
     varying = np.flatnonzero(np.ptp(X, axis=0) > 0)
-    if not any(len(np.unique(X[:, j])) > DESIGN_LEVELS * len(y) for j in varying):
+    if not any(len(np.unique(X[:, j])) > DESIGN_SHARE * len(y) for j in varying):
         return False
     keys = [j for j in varying if _is_sorted(X[:, j])]
     others = X[:, [j for j in varying if j not in keys]]
@@ -37,7 +37,7 @@ def is_series(table: Dataset) -> bool:
     if keys:
         clocks = [table.columns.inputs[j] for j in keys if _is_even(np.diff(X[:, j]))]
         trend = _splines(len(y))
-        is_named = any(map(CLOCK_NAME.fullmatch, clocks))
+        is_named = any(map(CALENDAR_NAME.fullmatch, clocks))
         if not is_named and not (clocks and any(_wanders(column, trend) for column in others.T)):
             return False
     inputs = (others - others.mean(axis=0)) / others.std(axis=0)

@@ -15,13 +15,13 @@ from ..formula.dataset import Dataset
 from .robust_fit import ratio_scale, robust_predictions
 
 LEAST_ROWS = 15
-MOST_SHARE = 0.05  # of the rows: more than that are the table's nature
+MOST_OUTLYING = 0.05  # of the rows: more than that are the table's nature
 GROSS = 8.0  # standard deviations
 APART = 2.5  # times as far out as any row that stays. A real tail thins out gradually
 BAND_ROWS, MOST_BANDS = 25, 10  # the scatter is measured in bands of similar predictions
-ROUNDING = 1e-4  # of the target's spread: the least scatter that is believed
+LEAST_SCATTER = 1e-4  # of the target's spread: the least scatter that is believed
 LEAST_LEVELS = 5  # a column with fewer different values has no spread to judge a value by
-FAR, ABSURD = 0.4, 5.0  # an input's gap to the other rows' values, in widths of their range
+WIDE_GAP, ABSURD_GAP = 0.4, 5.0  # from an input to the other rows' values, in widths of their range
 
 Predictor = Callable[[Floats], Floats]
 
@@ -42,7 +42,7 @@ def find_outliers(
     """
     if len(table) < LEAST_ROWS or len(np.unique(table.y)) <= LEAST_LEVELS:
         return []
-    most = max(int(MOST_SHARE * len(table)), 1 + (len(table) >= 2 * LEAST_ROWS))
+    most = max(int(MOST_OUTLYING * len(table)), 1 + (len(table) >= 2 * LEAST_ROWS))
     gaps = {
         Outlier(row, j): gap
         for j in table.columns.numeric
@@ -68,7 +68,7 @@ def find_outliers(
     distances = _distances(table.y, predicted)
     is_far = distances[rows] > max(GROSS, APART * distances[others].max())
     # An absurd input stands only if the formula needs it to explain the row.
-    is_absurd = np.array([gaps.get(suspect, 0) >= ABSURD for suspect in suspects.values()])
+    is_absurd = np.array([gaps.get(suspect, 0) >= ABSURD_GAP for suspect in suspects.values()])
     is_needed = unexplained > APART * np.abs(errors)
     return sorted(compress(suspects.values(), is_far | (is_absurd & ~is_needed)))
 
@@ -76,7 +76,7 @@ def find_outliers(
 def _distances(measured: Floats, predicted: Floats) -> Floats:
     """Each residual in standard deviations of similar rows': absolute, or relative if less."""
     predicted = np.nan_to_num(predicted, nan=1e300).clip(-1e300, 1e300)
-    floor = ROUNDING * np.median(np.abs(measured - np.median(measured))) + 1e-300
+    floor = LEAST_SCATTER * np.median(np.abs(measured - np.median(measured))) + 1e-300
     errors, sizes = np.abs(measured - predicted), np.abs(predicted) + floor
     n_bands = np.clip(len(measured) // BAND_ROWS, 1, MOST_BANDS)
     distances = np.empty(len(measured))
@@ -104,13 +104,13 @@ def _far_values(values: Floats, most: int) -> list[tuple[int, float]]:
         ends = np.sort(
             sign * values[np.argpartition(sign * values, len(values) - most - 1)[-most - 1 :]]
         )
-        other_end = np.quantile(sign * values, MOST_SHARE)
+        other_end = np.quantile(sign * values, MOST_OUTLYING)
         points = np.append(other_end, ends)
         raw, scaled = (
             np.diff(p[1:]) / np.maximum(p[1:-1] - p[0], 1e-300)
             for p in (points, sign * ratio_scale(sign * points, values))
         )
-        wide = np.flatnonzero((raw > FAR) & (scaled > FAR))
+        wide = np.flatnonzero((raw > WIDE_GAP) & (scaled > WIDE_GAP))
         if len(wide) and len(np.unique(values[sign * values <= ends[wide[0]]])) >= LEAST_LEVELS:
             rows = np.flatnonzero(sign * values > ends[wide[0]])
             gaps = (sign * values[rows] - ends[wide[0]]) / (ends[wide[0]] - other_end + 1e-300)

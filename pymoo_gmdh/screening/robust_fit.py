@@ -7,7 +7,7 @@ from ..formula.dataset import Dataset
 
 MOST_ROWS, CHUNK = 2000, 20_000  # that are fitted, and that are predicted at a time
 ROWS_A_TERM = 5
-TRIMMED = 0.02  # inputs are held within these quantiles, so that a wrong one has no leverage
+INPUT_QUANTILE = 0.02  # inputs are held within these quantiles, so that a wrong one has no leverage
 RIDGE, N_STEPS = 1e-3, 8
 BIWEIGHT = 9.0  # median absolute residuals, from which a row has no weight
 
@@ -15,9 +15,9 @@ BIWEIGHT = 9.0  # median absolute residuals, from which a row has no weight
 def robust_predictions(table: Dataset) -> Floats:
     """For each row, from a fit to the values or to their logarithms, whichever is closer."""
     sample = table.thinned(MOST_ROWS)
-    fits = [_Fit(sample, logarithms=False)]
+    fits = [_BiweightFit(sample, logarithms=False)]
     if table.y.min() >= 0:
-        fits.append(_Fit(sample, logarithms=True))
+        fits.append(_BiweightFit(sample, logarithms=True))
     best = min(fits, key=lambda fit: np.median(np.abs(fit.predict(sample.X) - sample.y)))
     return np.concatenate(
         [best.predict(table.X[k : k + CHUNK]) for k in range(0, len(table), CHUNK)]
@@ -34,10 +34,10 @@ def ratio_scale(values: Floats, column: Floats) -> Floats:
     )
 
 
-class _Fit:
+class _BiweightFit:
     def __init__(self, table: Dataset, logarithms: bool) -> None:
-        self.low = np.quantile(table.X, TRIMMED, axis=0, method="higher")
-        self.high = np.quantile(table.X, 1 - TRIMMED, axis=0, method="lower")
+        self.low = np.quantile(table.X, INPUT_QUANTILE, axis=0, method="higher")
+        self.high = np.quantile(table.X, 1 - INPUT_QUANTILE, axis=0, method="lower")
         self.logged, self.n_terms = logarithms & (self.low > 0), len(table) // ROWS_A_TERM
         self.offset = (
             table.y[table.y > 0].min(initial=1.0) * (table.y.min() == 0) if logarithms else None

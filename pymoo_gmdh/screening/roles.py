@@ -11,7 +11,7 @@ Role = Literal["number", "category", "label", "identifier"]
 
 MANY_LEVELS = 8  # from which text is a label, if a level also has fewer rows than there are levels
 MOST_LEVELS = 100  # of a category
-MOST_SHARE = 0.8  # levels for each row: a column with more is an identifier
+LEVELS_A_ROW = 0.8  # levels for each row: a column with more is an identifier
 
 _PLACES = r"site|bore[\W_]?hole|bh|well|station|location|specimen|subject|patient|participant"
 _NUMBERED = r"(.*[\W_])?(id|no|nr)\W*|(?-i:.*[a-z]I[Dd])"
@@ -34,9 +34,9 @@ def role_of(name: str, values: Any, is_text: bool, may_group: bool = True) -> Ro
     is_groupable = may_group and can_be_held_out(counts)
     if not is_text:
         is_whole = np.array_equal(levels, levels.round(), equal_nan=True)
-        is_code = is_whole and len(counts) <= MOST_SHARE * len(values)
+        is_code = is_whole and len(counts) <= LEVELS_A_ROW * len(values)
         return "label" if is_groupable and is_code else "number"
-    if len(written := counts[levels != ""]) > max(MOST_SHARE * written.sum(), 2):
+    if len(written := counts[levels != ""]) > max(LEVELS_A_ROW * written.sum(), 2):
         return "identifier"
     is_many = len(counts) >= max(MANY_LEVELS, min(counts.mean(), MOST_LEVELS + 1))
     if is_groupable and (is_many or LABEL_NAME.fullmatch(name) or TEXT_LABEL_NAME.fullmatch(name)):

@@ -43,7 +43,7 @@ class Prediction:
         return cls(f"p_{name}", models.networks[: k + 1], k)
 
     def value(self, results: list[Floats]) -> Floats:
-        """From those of its networks."""
+        """The prediction, from the result of each of its networks."""
         if self.class_number is None:
             return results[0]
         return probabilities(np.column_stack(results))[:, self.class_number]

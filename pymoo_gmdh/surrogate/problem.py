@@ -16,10 +16,10 @@ from ..formula.export.names import claim
 from ..formula.region import DISTANCE
 from ..network import GMDHNetwork
 from ..options import check_count
-from ..robust.monte_carlo import BLOCK_VALUES
+from ..robust.monte_carlo import VALUES_PER_DRAW
 from ..robust.uncertainty import Noise, perturb
-from .quantities import Quantities, Values, wishes
-from .space import Space, limits
+from .quantities import Quantities, Values, named_items
+from .space import DesignSpace, limits
 
 
 class SurrogateProblem(Problem):
@@ -68,27 +68,27 @@ class SurrogateProblem(Problem):
         quantile: float | None = None,
         n_draws: int = 256,
     ) -> None:
-        lowered, raised = wishes(minimize), wishes(maximize)
-        kept = [(name, *_constraint(item)) for name, item in wishes(constraints)]
-        if not lowered and not raised:
+        minimized, maximized = named_items(minimize), named_items(maximize)
+        constrained = [(name, *_constraint(item)) for name, item in named_items(constraints)]
+        if not minimized and not maximized:
             raise InputError("give something to minimize or to maximize")
-        self._quantities = Quantities([*lowered, *raised, *(each[:2] for each in kept)])
+        self._quantities = Quantities([*minimized, *maximized, *(each[:2] for each in constrained)])
         names = iter(self._quantities.names)
-        self._goals = [(next(names), sign) for sign in [1] * len(lowered) + [-1] * len(raised)]
+        self._goals = [(next(names), sign) for sign in [1] * len(minimized) + [-1] * len(maximized)]
         self._limits = [
             (name, sign, end)
-            for name, (*_, pair) in zip(names, kept, strict=True)
+            for name, (*_, pair) in zip(names, constrained, strict=True)
             for sign, end in zip((-1, 1), limits(name, pair), strict=True)
             if np.isfinite(end)
         ]
         self._near = self._distance_limits(max_distance)
         must_be_measured = any(most <= 1 for _, most in self._near)
-        self._space = Space.of(self._quantities, fixed or {}, bounds or {}, must_be_measured)
+        self._space = DesignSpace.of(self._quantities, fixed or {}, bounds or {}, must_be_measured)
         self._set_noise(noise, quantile, n_draws)
 
         self.variables = self._space.variables
         self.objective_names = [name for name, _ in self._goals]
-        self.objective_names += [f"variance of {name}" for name in self._steadied]
+        self.objective_names += [f"variance of {name}" for name in self._with_variance]
         super().__init__(
             n_obj=len(self.objective_names),
             n_ieq_constr=len(self._limits) + len(self._near),
@@ -126,18 +126,18 @@ class SurrogateProblem(Problem):
 
     def _evaluate(self, X: Data, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         X = self._space.read(X)
-        step = max(BLOCK_VALUES // (self._n_draws * len(self._space.extents)), 1)
-        blocks = (self._judged(X[start : start + step]) for start in range(0, len(X), step))
+        step = max(VALUES_PER_DRAW // (self._n_draws * len(self._space.extents)), 1)
+        blocks = (self._outputs(X[start : start + step]) for start in range(0, len(X), step))
         out["F"], out["G"] = np.split(np.vstack(list(blocks)), [self.n_obj], axis=1)
 
-    def _judged(self, X: Floats) -> Floats:
+    def _outputs(self, X: Floats) -> Floats:
         """The objectives and then the constraints, (designs, both)."""
         inputs = self._space.inputs_at(X)
         drawn = self._drawn(inputs)
         return np.column_stack(
             [
                 *(self._cost(sign * drawn[name]) for name, sign in self._goals),
-                *(drawn[name].var(axis=0) for name in self._steadied),
+                *(drawn[name].var(axis=0) for name in self._with_variance),
                 *(self._cost(sign * (drawn[name] - end)) for name, sign, end in self._limits),
                 *(self._distance(model, inputs) - most for model, most in self._near),
             ]
@@ -216,7 +216,7 @@ class SurrogateProblem(Problem):
         self._n_draws = 1 if self._noise.exact else n_draws
         self._scores = self._noise.even_scores(self._n_draws)
         by_variance = not self._noise.exact and quantile is None
-        self._steadied = [name for name, _ in self._goals if name in models and by_variance]
+        self._with_variance = [name for name, _ in self._goals if name in models and by_variance]
 
 
 def _constraint(item: Any) -> tuple[Any, Any]:

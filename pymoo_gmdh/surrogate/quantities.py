@@ -16,10 +16,10 @@ from .predictions import Prediction, opened
 
 Values: TypeAlias = dict[str, Floats]  # one value a design, under each name
 Function: TypeAlias = Callable[[pd.DataFrame], Any]
-Wish: TypeAlias = tuple[str | None, Any]  # any name that the user gave, and what it stands for
+NamedItem: TypeAlias = tuple[str | None, Any]  # any name that the user gave, and what it stands for
 
 
-def wishes(given: Any) -> list[Wish]:
+def named_items(given: Any) -> list[NamedItem]:
     """From one item, a list of them, or a dict that names them."""
     if isinstance(given, Mapping):
         return [(str(name), item) for name, item in given.items()]
@@ -29,12 +29,12 @@ def wishes(given: Any) -> list[Wish]:
 class Quantities:
     """The named `predictions` and `functions`, the `networks` behind them, and all their `inputs`.
 
-    `names` has the name of each wish, in order. A model that is wished for twice is held once.
+    `names` has the name of each item, in order. A model that is given twice is held once.
     A category's value is its place among its `levels`, which are those of all the networks.
     """
 
-    def __init__(self, wished: Sequence[Wish]) -> None:
-        found = _predictions([item for _, item in wished])
+    def __init__(self, items: Sequence[NamedItem]) -> None:
+        found = _predictions([item for _, item in items])
         if not found:
             raise InputError("give at least one fitted model, as an objective or in a constraint")
         self.networks = list(dict.fromkeys(m for each in found.values() for m in each.networks))
@@ -43,10 +43,10 @@ class Quantities:
         self.predictions: dict[str, Prediction] = {}
         self.functions: dict[str, Function] = {}
         named: dict[Any, str] = {}
-        for name, item in wished:
+        for name, item in items:
             if _key(item) not in named:
                 named[_key(item)] = self._add(name, item, found.get(_key(item)))
-        self.names = [named[_key(item)] for _, item in wished]
+        self.names = [named[_key(item)] for _, item in items]
 
     def at(self, inputs: Values) -> Values:
         """The inputs, then each prediction, then each function's result."""

@@ -18,7 +18,7 @@ from .quantities import Quantities, Values
 
 
 @dataclass(frozen=True)
-class Space:
+class DesignSpace:
     """Each input's `extents`, in the table's order: its bounds, or the codes of its levels.
 
     They are all equal for an input that is held. `levels` names each category's codes.
@@ -34,7 +34,7 @@ class Space:
         fixed: Mapping[str, Any],
         bounds: Mapping[str, Any],
         must_be_measured: bool,
-    ) -> "Space":
+    ) -> "DesignSpace":
         """An input that nothing depends on is held at its median, if a model knows that."""
         if unknown := [name for name in (*fixed, *bounds) if name not in quantities.inputs]:
             raise InputError(f"{unknown[0]!r} is not an input: {', '.join(quantities.inputs)}")
@@ -65,7 +65,7 @@ class Space:
 
     @property
     def choices(self) -> list[str]:
-        """The categories among those."""
+        """The categories among the variables."""
         return [name for name in self.variables if name in self.levels]
 
     def declaration(self) -> dict[str, Any]:

@@ -15,7 +15,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pymoo_gmdh import GMDHNetwork, GMDHRegressor
-from pymoo_gmdh.cli.commands import FORMATS
+from pymoo_gmdh.cli.commands import LANGUAGES
 from pymoo_gmdh.cli.output import as_text
 from pymoo_gmdh.cli.progress import compile_notice
 
@@ -101,7 +101,7 @@ def test_a_constant_needs_no_column(run, samples, blank_report):
         prediction, lower, upper = map(float, row[2:5])
         assert lower < prediction < upper
         assert prediction == pytest.approx(samples.Su.mean(), abs=samples.Su.std() / 4)
-    for format in FORMATS:
+    for format in LANGUAGES:
         run(f"export results --format {format} --out constant.{format}")
         assert Path(f"constant.{format}").stat().st_size
 

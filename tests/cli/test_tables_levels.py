@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from pymoo_gmdh.cli.tables import InputError, input_matrix, read_table, training_data
+from pymoo_gmdh.cli.tables import input_matrix, read_table, training_data
+from pymoo_gmdh.errors import InputError
 
 N_ROWS = 60
 

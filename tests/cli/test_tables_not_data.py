@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pymoo_gmdh.cli.tables import InputError, read_table, training_data
+from pymoo_gmdh.cli.tables import read_table, training_data
+from pymoo_gmdh.errors import InputError
 
 STATISTICS = {
     "sum": pd.DataFrame.sum,

@@ -16,10 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pymoo_gmdh.cli.tables import InputError, read_table
-from pymoo_gmdh.cli.tables.grid import Grid, Source
+from pymoo_gmdh.cli.tables import read_table
+from pymoo_gmdh.cli.tables.delimited import TextFile
+from pymoo_gmdh.cli.tables.grid import CellGrid, Source
 from pymoo_gmdh.cli.tables.numerals import MISSING
-from pymoo_gmdh.cli.tables.text import TextFile
+from pymoo_gmdh.errors import InputError
 
 NAMES = ["depth", "w", "Su"]
 VALUES = [[0.5, 19.25, 113], [1.5, -32.5, 71], [2.5, 28.75, 1250]]
@@ -224,7 +225,7 @@ def test_numbers_in_brackets_are_not_guessed_to_be_negative(read):
 
 
 def test_a_fault_of_ours_is_not_called_a_wrong_encoding(read, monkeypatch):
-    monkeypatch.setattr("pymoo_gmdh.cli.tables.text.split", lambda *_: [][0])
+    monkeypatch.setattr("pymoo_gmdh.cli.tables.delimited.split", lambda *_: [][0])
     with pytest.raises(IndexError):
         read(CLEAN)
 
@@ -260,9 +261,9 @@ def test_pandas_reads_a_block_as_we_read_it_cell_by_cell(rows, separator, decima
     text = io.StringIO()
     csv.writer(text, delimiter=separator, lineterminator=end).writerows([[1, 2, 3]] * 300 + rows)
     source = TextFile(np.frombuffer(text.getvalue().encode(), np.uint8), None, separator)
-    quick = Grid(source, decimal)
+    quick = CellGrid(source, decimal)
     source.columns = partial(Source.columns, source)
-    slow = Grid(source, decimal)
+    slow = CellGrid(source, decimal)
     assert_array_equal(quick.lines, slow.lines)
     assert_array_equal(quick.values, slow.values)
     assert_array_equal(quick.kinds.clip(MISSING), slow.kinds.clip(MISSING))

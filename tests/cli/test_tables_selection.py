@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from pymoo_gmdh.cli.tables import InputError, input_matrix, read_table, training_data
+from pymoo_gmdh.cli.tables import input_matrix, read_table, training_data
+from pymoo_gmdh.errors import InputError
 
 W = [19.5, 32, 28, 41, 23, 37]
 SU = [113, 71, 80, 42, 99, 55]

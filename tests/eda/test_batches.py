@@ -63,7 +63,7 @@ def test_the_dense_models_searches_thin_out_in_a_long_run(monkeypatch):
     """On a large front nearly every string is an advance, so the dense model never stalls."""
     searches, climb = [], DenseSearch._climb
     monkeypatch.setattr(DenseSearch, "_climb", lambda *args: searches.append(1) or climb(*args))
-    monkeypatch.setattr(dense_search, "THRIFT", 30)
+    monkeypatch.setattr(dense_search, "SEARCHED_SINGLY", 30)
     weights = 2.0 ** np.arange(20)
     problem = Function(20, lambda X: np.outer(np.sin(X @ weights), [1, -1]), n_obj=2)
     assert run(problem, 300, pop_size=20).algorithm.dense.n_asked > 250

@@ -13,10 +13,10 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RationalQuadratic
 
 from pymoo_gmdh.eda.coding import Coding
+from pymoo_gmdh.eda.dense.acquisition import least_gains, log_improvement
 from pymoo_gmdh.eda.dense.geometry import Geometry
 from pymoo_gmdh.eda.dense.nearness import nearness
-from pymoo_gmdh.eda.dense.process import Process
-from pymoo_gmdh.eda.dense.promise import least_gains, log_improvement
+from pymoo_gmdh.eda.dense.process import GaussianProcess
 from pymoo_gmdh.eda.dense.tuner import Tuner, warp
 
 seeds = st.integers(0, 10_000)
@@ -49,7 +49,7 @@ def test_nearness_is_a_function_of_the_distance(seed):
 @given(seeds)
 def test_the_posterior_is_scikit_learns(seed):
     X, y, weights, new = sample(seed)
-    process, roots = Process.fit(X, y, weights, 1e-3), np.sqrt(weights)
+    process, roots = GaussianProcess.fit(X, y, weights, 1e-3), np.sqrt(weights)
     reference = GaussianProcessRegressor(KERNEL, alpha=1e-3, optimizer=None)
     mean, deviation = reference.fit(X * roots, y - process.mean).predict(new * roots, True)
     expected = process.mean + mean, np.sqrt(process.variance) * deviation
@@ -59,8 +59,10 @@ def test_the_posterior_is_scikit_learns(seed):
 @given(seeds)
 def test_believing_a_point_is_refitting_with_its_prediction(seed):
     X, y, weights, new = sample(seed)
-    process = Process.fit(X, y, weights, 1e-3)
-    refit = Process.fit(np.r_[X, new[:1]], np.r_[y, process.predict(new[:1])[0]], weights, 1e-3)
+    process = GaussianProcess.fit(X, y, weights, 1e-3)
+    refit = GaussianProcess.fit(
+        np.r_[X, new[:1]], np.r_[y, process.predict(new[:1])[0]], weights, 1e-3
+    )
     mean, deviation = refit.predict(new)
     expected = mean, deviation * np.sqrt(process.variance / refit.variance)
     np.testing.assert_allclose(process.believing(new[0]).predict(new), expected, atol=1e-8)
@@ -68,7 +70,7 @@ def test_believing_a_point_is_refitting_with_its_prediction(seed):
 
 def test_the_tangent_is_the_slope_of_the_mean():
     X, y, weights, new = sample(0)
-    process = Process.fit(X, y, weights, 1e-3)
+    process = GaussianProcess.fit(X, y, weights, 1e-3)
     slopes = [approx_fprime(x, lambda x: process.predict(x[None])[0][0]) for x in new]
     np.testing.assert_allclose(process.tangent(new)[1], slopes, atol=1e-4)
 

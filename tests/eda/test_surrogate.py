@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from pymoo_gmdh.eda.rules import combinations
 from pymoo_gmdh.eda.sparse.insertion import Landscape, improve
-from pymoo_gmdh.eda.sparse.model import Scale, needs_ranks
+from pymoo_gmdh.eda.sparse.model import OutputScale, needs_ranks
 from pymoo_gmdh.eda.sparse.proposal import Residual, propose
 from pymoo_gmdh.eda.sparse.regression import Regression
-from pymoo_gmdh.eda.sparse.surrogate import Growth, Surrogate
+from pymoo_gmdh.eda.sparse.surrogate import Surrogate, SurrogateBuilder
 from pymoo_gmdh.eda.sparse.terms import ONE, PARITY, ZERO, Strings, distinct
 
 seeds = st.integers(0, 10_000)
@@ -113,7 +113,7 @@ def test_growth_finds_the_terms_of_a_sparse_function():
     true[3, [0, 5, 6, 28]] = ONE, ZERO, ZERO, ONE
     bits = rng.random((400, 30)) < 0.5
     y = design(true, bits) @ [1, -2, 1.5, 4]
-    surrogate = Growth(Strings(bits), (y - y.mean()) / y.std(), None).run(rng)
+    surrogate = SurrogateBuilder(Strings(bits), (y - y.mean()) / y.std(), None).run(rng)
     fresh = rng.random((2000, 30)) < 0.5
     expected = design(true, fresh) @ [1, -2, 1.5, 4]
     np.testing.assert_allclose(surrogate.predict(fresh) * y.std() + y.mean(), expected, atol=1e-4)
@@ -123,7 +123,7 @@ def test_growth_finds_the_terms_of_a_sparse_function():
 def test_growth_finds_next_to_no_interactions_in_noise():
     rng = np.random.default_rng(0)
     y = rng.normal(size=1000)
-    growth = Growth(Strings(rng.random((1000, 50)) < 0.5), (y - y.mean()) / y.std(), None)
+    growth = SurrogateBuilder(Strings(rng.random((1000, 50)) < 0.5), (y - y.mean()) / y.std(), None)
     assert np.sum(np.count_nonzero(growth.run(rng).terms, axis=1) > 1) <= 5
 
 
@@ -152,7 +152,7 @@ def test_insertion_reaches_the_least_cost_of_a_full_search(seed, shape):
 @pytest.mark.parametrize("factor", [1e-200, 1.0, 1e200])
 def test_a_scale_standardises(factor):
     plain = np.array([1, 2, 4, 4, 4])
-    scale = Scale.of(factor * plain, by_rank=False)
+    scale = OutputScale.of(factor * plain, by_rank=False)
     np.testing.assert_allclose(scale(factor * plain), (plain - 3) / plain.std())
     assert scale.zero() == pytest.approx(-3 / plain.std())
 

@@ -12,7 +12,7 @@ from pymoo_gmdh.forecast.choices import Choices
 from pymoo_gmdh.forecast.fitting import fitted
 from pymoo_gmdh.forecast.forms import Recipe, terms_of
 from pymoo_gmdh.forecast.rule import LARGEST_ROOT, Rule
-from pymoo_gmdh.forecast.search import Search, Trial
+from pymoo_gmdh.forecast.search import Backtest, RecipeSearch
 from pymoo_gmdh.forecast.series import Series
 
 
@@ -34,14 +34,14 @@ def test_no_future_value_reaches_a_fit_or_a_choice(gaps):
     X = rng.normal(size=(1, 96))
     y = 20 + np.tile([3, 0, -1, -2], 24) + lfilter([1], [1, -0.6], X[0] + rng.normal(size=96))
     y[gaps] = np.nan
-    search = Search(Series(y, X, 4), 5)
+    search = RecipeSearch(Series(y, X, 4), 5)
     choices = Choices.of(search.series, search.scales, 96)
     recipes = {other for start in choices.starts() for other in choices.neighbours(start)}
     assert {recipe.form for recipe in recipes} == {"smoothing", "changes", "levels"}
     assert any(recipe.n_multiplied and recipe.inputs for recipe in recipes)
 
     def every_trial(search):
-        return [search.held_out(), *map(search.trial, recipes)]
+        return [search.held_out(), *map(search.backtest, recipes)]
 
     trials = every_trial(search)
     for origin in search.folds[3][0], search.folds[3][3]:
@@ -49,7 +49,7 @@ def test_no_future_value_reaches_a_fit_or_a_choice(gaps):
         other_y = np.where(times >= origin, y * rng.uniform(2, 9, 96), y)
         other_X = np.where(times >= origin + 5, 50 * X, X)
         for before, after in zip(
-            trials, every_trial(Search(Series(other_y, other_X, 4), 5)), strict=True
+            trials, every_trial(RecipeSearch(Series(other_y, other_X, 4), 5)), strict=True
         ):
             is_past = before.origins <= origin
             assert is_past.any()
@@ -94,10 +94,10 @@ def test_the_season_is_shrunk_as_far_as_noise_explains_it():
 
 def test_errors_are_set_beside_the_seasonal_naive_ones():
     series, origins = alone([1, 2, 3, np.nan, 7, 10, 12, 20], 2), np.array([5, 6])
-    trial = Trial(origins, np.full((3, 2), 10.0), series.at(origins + np.arange(3)[:, None]))
-    errors = trial.errors(series)
+    backtest = Backtest(origins, np.full((3, 2), 10.0), series.at(origins + np.arange(3)[:, None]))
+    errors = backtest.errors(series)
     assert list(errors["origins"]) == [2, 2, 1]
     assert list(errors["mae"]) == [1, 6, 10]
     assert list(errors["naive_mae"]) == [(8 + 5) / 2, (5 + 10) / 2, 18]
     assert errors.loc[1, "rmse"] == 2**0.5
-    assert trial.errors(replace(series, period=1)).loc[1, "naive_mae"] == (3 + 2) / 2
+    assert backtest.errors(replace(series, period=1)).loc[1, "naive_mae"] == (3 + 2) / 2

@@ -22,6 +22,7 @@ from tests.formula.sets import (
     AWKWARD,
     MEMBERS,
     SOILS,
+    UNSEEN,
     assert_close,
     frame,
     intervals,
@@ -189,10 +190,11 @@ def test_sympy_steps_fill_a_gap_and_the_expression_has_a_tables_slope():
 
 
 @pytest.mark.parametrize("name", MEMBERS)
-def test_text_equals_the_models_on_seen_levels(name):
+def test_text_equals_the_models_on_seen_and_unseen_levels(name):
     models = model_set(name)
     seen = set.intersection(*({*model.columns.levels["soil"]} for model in models.networks))
-    X, text = frame(sorted(seen)).dropna()[:40], models.formula()
+    X, text = frame([*UNSEEN[:3], *sorted(seen)]).dropna()[:40], models.formula()
+    assert set(X.soil) - seen
     blocks = text.split("\n\n")[: len(models.networks)]
     names = [block.splitlines()[-1].split(" = ")[0] for block in blocks]
     chances = re.findall(r"^# The probability of (.*) is (1 / .*)\.$", text, re.M)
@@ -207,15 +209,17 @@ def test_text_equals_the_models_on_seen_levels(name):
 
 def test_text_states_the_tables_the_unseen_level_and_the_rules_for_gaps():
     (model,) = model_set("line").networks
-    fitted, domain, means, rule, k, b, line = model.formula().splitlines()
+    fitted, domain, means, rule, k, other_k, b, other_b, line = model.formula().splitlines()
     assert not re.search("soil|supplier", fitted + domain)
-    assert re.fullmatch(r'k = \{"clay": \S+, "sand": \S+, "silt": \S+\}  # any other soil: \S+', k)
-    assert b.startswith("b = {1: 12, 2: 20.5, 10: 31}  # any other supplier: ")
+    assert re.fullmatch(r'k = \{"clay": \S+, "sand": \S+, "silt": \S+\}', k)
+    assert b == "b = {1: 12, 2: 20.5, 10: 31}"
+    assert re.fullmatch(r"b\.setdefault\(supplier, \S+\)  # for any other supplier", other_b)
     assert line == f"Su = {model.structure}" == "Su = k[soil] * N + b[supplier] - 0.3 * w"
     assert repr(model) == f"<GMDHNetwork {line}>"
     N = float(re.fullmatch(r"# For a missing value, take N = (.*)\.", means)[1])
     plane, w = re.fullmatch(r"# If w is missing, take (.*), or (.*) without PI\.", rule).groups()
-    slope, rows = float(k.split()[-1]), [["peat", 1, None, None, PI, 0] for PI in (20, None)]
+    slope = float(re.fullmatch(r"k\.setdefault\(soil, (\S+)\)  # for any other soil", other_k)[1])
+    rows = [["peat", 1, None, None, PI, 0] for PI in (20, None)]
     water = np.array([eval(plane, FUNCTIONS | {"PI": 20}), float(w)])
     assert_close(slope * N + 12 - 0.3 * water, model.predict(rows))
 

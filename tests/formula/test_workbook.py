@@ -37,19 +37,19 @@ def open_sheet(data, cached=False):
 
 def results(sheet):
     """(prediction, status) for each row, and then any other results."""
-    headings = [cell.value for cell in sheet[excel.NAME + 1]]
+    headings = [cell.value for cell in sheet[excel.NAME_ROW + 1]]
     first = next(k for k, heading in enumerate(headings) if heading.endswith("status"))
     last = headings.index("complete")
     cells = {"min_col": first, "max_col": last, "values_only": True}
-    return list(sheet.iter_rows(min_row=excel.FIRST + 1, **cells))
+    return list(sheet.iter_rows(min_row=excel.FIRST_ROW + 1, **cells))
 
 
 def type_rows(network, rows, level=None, gaps=(None, "n/a")):
     """The workbook with `rows` typed under its example, and the formulas filled down."""
     sheet, members = open_sheet(network.export("excel")), getattr(network, "networks", [network])
-    headings = [cell.value for cell in sheet[excel.NAME + 1]]
-    for k, row in enumerate(rows, start=excel.FIRST + 2):
-        for above in sheet[excel.FIRST + 1]:
+    headings = [cell.value for cell in sheet[excel.NAME_ROW + 1]]
+    for k, row in enumerate(rows, start=excel.FIRST_ROW + 2):
+        for above in sheet[excel.FIRST_ROW + 1]:
             cell = sheet.cell(k, above.column)
             if above.data_type == "f":
                 formula = Translator(above.value, above.coordinate)
@@ -61,7 +61,7 @@ def type_rows(network, rows, level=None, gaps=(None, "n/a")):
             if j in members[0].columns.categories and isinstance(row[j], str):
                 cell.data_type = "s"
     if level:
-        (caption,) = (cell for cell in sheet[excel.HIGH + 1] if cell.value == "level")
+        (caption,) = (cell for cell in sheet[excel.HIGH_ROW + 1] if cell.value == "level")
         caption.offset(column=1).value = level
     return sheet.parent
 
@@ -91,7 +91,7 @@ def recalculated(tmp_path_factory):
         books["blank"] = type_rows(model_set("no fills"), [["clay", 1, None, 40, 20, 1]])
         books["targets"] = type_rows(model_set("targets"), [])
     books["as exported"] = open_sheet(case("trusted logs").export("excel")).parent
-    books["as exported"].active[f"A{excel.FIRST + excel.N_ROWS}"] = 2
+    books["as exported"].active[f"A{excel.FIRST_ROW + excel.N_ROWS}"] = 2
     for name, book in books.items():
         book.save(folder / f"{name}.xlsx")
     options = [f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
@@ -139,7 +139,7 @@ def test_cached_values_are_what_the_workbook_calculates(recalculated):
 
 def test_workbook_shows_names_and_units_as_text():
     sheet = open_sheet(case("names").export("excel"))
-    names, units = (sheet[row + 1][: len(NAMES) + 1] for row in (excel.NAME, excel.UNIT))
+    names, units = (sheet[row + 1][: len(NAMES) + 1] for row in (excel.NAME_ROW, excel.UNIT_ROW))
     assert [cell.value for cell in names] == [*NAMES, "=su\n*/"]
     assert [cell.value for cell in units if cell.value] == ["=2\n\\", "kPa", "kN/m²"]
     assert {cell.data_type for cell in names + units if cell.value} == {"s"}
@@ -147,7 +147,7 @@ def test_workbook_shows_names_and_units_as_text():
 
 def test_workbook_of_200_inputs_is_within_excels_formula_length(monkeypatch):
     monkeypatch.setattr(excel, "N_ROWS", 1)
-    row = open_sheet(case("all of 200").export("excel"))[excel.FIRST + 1]
+    row = open_sheet(case("all of 200").export("excel"))[excel.FIRST_ROW + 1]
     assert max(len(str(cell.value)) for cell in row) <= 8192
 
 

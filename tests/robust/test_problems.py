@@ -109,7 +109,7 @@ def test_size_is_an_objective_or_a_cap():
 
 
 def test_threads_batches_and_streaming_change_no_bit(monkeypatch):
-    monkeypatch.setattr(monte_carlo, "BLOCK_VALUES", 3000)
+    monkeypatch.setattr(monte_carlo, "VALUES_PER_DRAW", 3000)
     expected = RobustGMDHProblem(*ARRAYS).evaluate(GENOMES)
     np.testing.assert_array_equal(RobustGMDHProblem(*ARRAYS, n_jobs=2).evaluate(GENOMES), expected)
     monkeypatch.setattr(monte_carlo, "KEPT_BYTES", 0)

@@ -7,17 +7,8 @@
 Notes are sentences for the user.
 """
 
-from ...errors import InputError
 from .inputs import input_matrix
 from .selection import TrainingData, training_data
 from .table import Column, Table, read_table
 
-__all__ = [
-    "Column",
-    "InputError",
-    "Table",
-    "TrainingData",
-    "input_matrix",
-    "read_table",
-    "training_data",
-]
+__all__ = ["Column", "Table", "TrainingData", "input_matrix", "read_table", "training_data"]

@@ -12,19 +12,19 @@ SURE, DOUBTFUL = 1e-5, 1e-3  # chances, in a whole table, below which to skip a 
 BESIDE = 0.05  # the chance that will do for a row with a label, or next to a sure one
 MISFIT = 100  # each number that differs from the statistic multiplies the chance by this
 FOOTER_ROWS = 15  # no run of statistics is longer
-REACH = 2_000  # rows below a summary in which a subtotal without a label is looked for
+NEAR_ROWS = 2_000  # rows below a summary in which a subtotal without a label is looked for
 MOST_TRIED = 40  # of those rows: more false leads mean a category, or a table of few values
 MOST_SORTED = 20_000  # rows; the footer of a longer table needs a label, a sum or a mean
-DIGITS = 1e-5  # a spreadsheet shows at least six significant ones
+SHOWN_PRECISION = 1e-5  # a spreadsheet shows at least six significant ones
 
 
-class Search:
+class SummarySearch:
     """One pass down the columns, which lowers `chances` for each row that sums up those above."""
 
     def __init__(self, columns: list[np.ndarray], labelled: np.ndarray, chances: np.ndarray):
         self.columns, self.labelled, self.chances = columns, labelled, chances
         self.n_rows = len(chances)
-        self.designed = np.array([len(np.unique(c[:REACH])) <= DESIGN_LEVELS for c in columns])
+        self.designed = np.array([len(np.unique(c[:NEAR_ROWS])) <= DESIGN_LEVELS for c in columns])
 
     def run(self) -> None:
         start: int | None = 0
@@ -34,8 +34,8 @@ class Search:
 
     def _suspects(self, start: int) -> np.ndarray:
         """Rows near the sum or the mean of those from `start`, labelled rows, and the last ones."""
-        near = np.arange(start, min(start + REACH, self.n_rows))
-        far = start + REACH + np.flatnonzero(self.labelled[start + REACH :])[:FOOTER_ROWS]
+        near = np.arange(start, min(start + NEAR_ROWS, self.n_rows))
+        far = start + NEAR_ROWS + np.flatnonzero(self.labelled[start + NEAR_ROWS :])[:FOOTER_ROWS]
         last = np.arange(max(self.n_rows - FOOTER_ROWS, start), self.n_rows)
         if self.n_rows - start > MOST_SORTED:
             last = last[self._adds_up(start, last, spare=0)]
@@ -63,11 +63,11 @@ class Search:
         if self.chances[first] < SURE or len(group) < 2:
             return None
         in_footer = first >= self.n_rows - FOOTER_ROWS
-        blocks = [_Block(self._take(group), self.designed)]
+        blocks = [_Statistics(self._take(group), self.designed)]
         run: list[float] = []
         for row in range(first, min(first + FOOTER_ROWS, self.n_rows)):
             if start and in_footer and len(blocks) == 1 and (run or len(above) <= MOST_SORTED):
-                blocks.append(_Block(self._take(above), self.designed))  # for a grand total
+                blocks.append(_Statistics(self._take(above), self.designed))  # for a grand total
             chance, all_fit = min(block.chance(self._take([row])[0]) for block in blocks)
             if self.labelled[row] and (all_fit or chance < BESIDE):
                 run.append(0)
@@ -87,7 +87,7 @@ class Search:
         return np.column_stack([column[rows] for column in self.columns])
 
 
-class _Block:
+class _Statistics:
     """Values (rows, columns), and the statistics of them that people put in a table."""
 
     def __init__(self, values: np.ndarray, designed: np.ndarray) -> None:
@@ -100,7 +100,7 @@ class _Block:
             statistics += [sd, sd**2, sd / np.sqrt(n), sd / mean, 100 * sd / mean]
         self.statistics = np.array(statistics)
         self.slack = np.zeros_like(self.statistics)
-        self.slack[:2] = _hidden_rounding(values[:REACH], n)
+        self.slack[:2] = _hidden_rounding(values[:NEAR_ROWS], n)
 
     def chance(self, row: np.ndarray) -> tuple[float, bool]:
         """How likely a measured row is to come so near a statistic, and whether all of it does."""
@@ -127,7 +127,7 @@ def _steps(values: np.ndarray) -> np.ndarray:
 
 
 def _rounding(values: np.ndarray) -> np.ndarray:
-    return _steps(values) / 2 + DIGITS * abs(values)
+    return _steps(values) / 2 + SHOWN_PRECISION * abs(values)
 
 
 def _hidden_rounding(values: np.ndarray, n: np.ndarray) -> np.ndarray:

@@ -9,10 +9,10 @@ import numpy as np
 CUSTOMARY = re.compile(
     r"-9|-?99+(\.9+|\.25)?|-?([78])\2\2+|-?3276[78]|65535|.*e\+[3-9]\d|.*e\+3\d\d"
 )
-FAR, VERY_FAR = 2, 10  # gaps from the other values, in multiples of their whole range
+FAR_GAP, VERY_FAR_GAP = 2, 10  # gaps from the other values, in multiples of their whole range
 DESIGN_LEVELS = 5  # a column with no more values was set, not measured
 SAMPLE_ROWS = 20_000  # show how a column's values lie
-MOST_CODES = 3  # at each end of a column
+CODES_AN_END = 3  # at each end of a column
 
 
 def find_codes(values: np.ndarray) -> Iterator[tuple[float, bool]]:
@@ -22,7 +22,7 @@ def find_codes(values: np.ndarray) -> Iterator[tuple[float, bool]]:
     sample = np.append(sample, values[(values < low) | (values > high)])  # a code may be rare
     for end in np.fmin, np.fmax:
         rest = sample
-        for _ in range(MOST_CODES):
+        for _ in range(CODES_AN_END):
             value = float(end.reduce(rest, initial=np.nan))
             customary = bool(CUSTOMARY.fullmatch(f"{value:.10g}"))
             if not value or not (customary or value.is_integer()):
@@ -45,16 +45,16 @@ def _is_code(value: float, count: int, customary: bool, others: np.ndarray) -> b
     levels, counts = np.unique(others, return_counts=True)
     gap, span = abs(levels - value).min(), np.ptp(levels)
     if count < 2:
-        return False if gap > (FAR if wrong_sign else VERY_FAR) * max(span, 1) else None
+        return False if gap > (FAR_GAP if wrong_sign else VERY_FAR_GAP) * max(span, 1) else None
     if len(levels) <= DESIGN_LEVELS * (3 if counts.mean() >= 3 else 1):  # or more, if replicated
         odd = abs(value) >= 99 and (wrong_sign or (customary and gap > span))
-        stands_out = 2 * count < counts.max() or gap > VERY_FAR**2 * span > 0  # from any level
+        stands_out = 2 * count < counts.max() or gap > VERY_FAR_GAP**2 * span > 0  # from any level
         return False if odd and stands_out else None
     if wrong_sign:
         is_round = customary or value % 100 == 0 or value == -1
-        if gap > (np.quantile(others, 0.25) - levels[0] if is_round else FAR * span):
+        if gap > (np.quantile(others, 0.25) - levels[0] if is_round else FAR_GAP * span):
             return True
         return False if gap > span / 2 or (is_round and count > counts[0]) else None
-    if gap > FAR * span:
+    if gap > FAR_GAP * span:
         return customary
     return False if customary and gap > span / 2 else None

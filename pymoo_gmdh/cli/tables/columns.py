@@ -6,7 +6,7 @@ import numpy as np
 
 from ...errors import InputError
 from .codes import find_codes
-from .grid import HEAD_ROWS, Grid
+from .grid import HEAD_ROWS, CellGrid
 from .messages import SHOWN_ITEMS, listed, quoted
 from .numerals import LABEL, STRAY, THOUSANDS, WORD, numeral
 
@@ -18,7 +18,7 @@ class Column:
     """One column's data rows."""
 
     def __init__(
-        self, name: str, named: bool, unit: str, grid: Grid, position: int, rows: np.ndarray
+        self, name: str, named: bool, unit: str, grid: CellGrid, position: int, rows: np.ndarray
     ) -> None:
         self.name = name  # as typed, on one line, and distinct within the table
         self.named = named  # False if `name` was made up

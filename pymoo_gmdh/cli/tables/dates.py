@@ -28,7 +28,7 @@ MONTHS, WEEKDAYS = (
 TIME_NAME = re.compile(r"(.*[\W_])?(t|time|year|quarter|month|week|day|period|step)(\W.*)?", re.I)
 # Names of columns that hold one field each, in the order in which they are joined.
 PARTS = ["year|yr", "month|mon|quarter|qtr|week", "day"]
-CLOCK_NAME = re.compile("hour|hr|time", re.I)
+HOUR_NAME = re.compile("hour|hr|time", re.I)
 # A date that is stored as a number, as in 45300 or 20240105. "Datum" is English too.
 DATE_NAME = re.compile(
     r"((.*[\W_])?(date|fecha|datetime|timestamp)|datum)([\W_].*)?", re.IGNORECASE
@@ -69,7 +69,7 @@ class TimeColumns:
         if not choices:
             return None
         first = cls(table, choices[0])
-        clock = [c for c in called(CLOCK_NAME) if c not in first.columns]
+        clock = [c for c in called(HOUR_NAME) if c not in first.columns]
         repeats = len(set(first.cells)) < len(first.cells)
         return cls(table, choices[0] + clock) if repeats else first
 
@@ -131,7 +131,7 @@ class TimeColumns:
             )
 
 
-def times_of(table: Table, column: Column) -> np.ndarray:
+def time_order(table: Table, column: Column) -> np.ndarray:
     """Numbers in the order of a column's times, which may be uneven. A gap in numbers is NaN."""
     if column.is_numeric:
         return column.values
@@ -175,7 +175,7 @@ def _numbers(column: Column) -> np.ndarray:
 def _marked(column: Column, n_columns: int) -> Callable[[str], str]:
     """A field's own column may have bare numbers: 1 for Q1, or 8 for 8:00."""
     name = column.name.lower()
-    form = "{}:00" if CLOCK_NAME.fullmatch(name) else "{}"
+    form = "{}:00" if HOUR_NAME.fullmatch(name) else "{}"
     form = {"quarter": "q{}", "qtr": "q{}", "week": "w{}"}.get(name, form)
 
     def mark(cell: str) -> str:

@@ -17,7 +17,7 @@ MAX_BYTES = 1_000_000_000
 MAX_CELLS = 50_000_000
 MAX_COLUMNS = 16_384  # as in Excel
 HEAD_ROWS = 300  # reaches past the preamble of an instrument's export
-BLANK = re.compile(r'[\s,;|"\x1a\0]*')  # stray separators, or the marks that pad a file's end
+BLANK_ROW = re.compile(r'[\s,;|"\x1a\0]*')  # stray separators, or the marks that pad a file's end
 DECIMAL_MARKS = {"point": ".", ".": ".", "comma": ",", ",": ","}
 
 
@@ -47,7 +47,7 @@ class Source:
         return list(zip_longest(*map(self.cells, rows), fillvalue=""))
 
 
-class Grid:
+class CellGrid:
     """The rows that aren't blank. `values` and `kinds` have the shape (columns, rows)."""
 
     def __init__(self, source: Source, decimal: str | None) -> None:
@@ -62,7 +62,7 @@ class Grid:
 
         filled = self.kinds.max(axis=0, initial=EMPTY) >= WORD
         for row in np.flatnonzero(~filled).tolist():
-            filled[row] = not BLANK.fullmatch("".join(source.cells(row)))
+            filled[row] = not BLANK_ROW.fullmatch("".join(source.cells(row)))
         self._rows = np.flatnonzero(filled)
         self.lines = source.lines[self._rows]
         if not filled.all():

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...formula.columns import codes_of
 from .columns import Column
-from .kinds import Candidate, numeric
+from .kinds import TypedColumn, numeric
 from .levels import levels_of
 from .messages import quoted
 from .names import require_each_once
@@ -42,5 +42,5 @@ def input_matrix(
 
 def measured_columns(table: Table) -> list[Column]:
     """Those that look like measurements, however many gaps they have."""
-    numbers = (Candidate(column) for column in table.columns if column.is_numeric)
+    numbers = (TypedColumn(column) for column in table.columns if column.is_numeric)
     return [c.column for c in numbers if not c.has_levels and not c.why_unfit(~c.gaps)]

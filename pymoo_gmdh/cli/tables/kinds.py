@@ -9,7 +9,7 @@ from ...errors import InputError
 from ...formula.columns import BLANK
 from .columns import Column
 from .dates import DATE_NAME, LEAST_DATE
-from .levels import Levels, filled_down, levels_of
+from .levels import LevelNames, filled_down, levels_of
 from .messages import quoted
 
 LEAST_SHARE, LEAST_ROWS = 0.2, 10  # that an input needs a value in; of a small table, half will do
@@ -30,14 +30,14 @@ KIND_NAME = re.compile(
 DATE = re.compile(r"\d{1,4}([-/. ])(\d\d?|[^\W\d]{3,})\1\d|\d\d?:\d\d")
 
 
-class Candidate:
+class TypedColumn:
     """A column that is read as numbers, or as levels if it holds text or `is_marked` so."""
 
     def __init__(self, column: Column, is_marked: bool = False) -> None:
         self.column, self.name, self.is_marked = column, column.name, is_marked
 
     @cached_property
-    def levels(self) -> Levels:
+    def levels(self) -> LevelNames:
         return levels_of(self.column)
 
     @cached_property
@@ -96,13 +96,15 @@ class Candidate:
             return False
         return bool(KIND_NAME.fullmatch(self.name)) or (codes[0] in (0, 1) and counts_up(codes))
 
-    def as_classes(self) -> "Candidate":
+    def as_classes(self) -> "TypedColumn":
         """Its numbers as levels. A stray word among them stays a gap."""
-        classes = Candidate(self.column, is_marked=True)
-        classes.levels = Levels(np.where(self.gaps, BLANK, self.levels.names), self.column.notes)
+        classes = TypedColumn(self.column, is_marked=True)
+        classes.levels = LevelNames(
+            np.where(self.gaps, BLANK, self.levels.names), self.column.notes
+        )
         return classes
 
-    def checked(self) -> "Candidate":
+    def checked(self) -> "TypedColumn":
         """Refuse a column that can't be used as it is read."""
         if self.gaps.all():
             raise InputError(f"Column {quoted(self.name)} has no values: fill it, or leave it out.")

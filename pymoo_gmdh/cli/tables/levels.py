@@ -9,24 +9,24 @@ import numpy as np
 
 from ...formula.columns import BLANK, level_of
 from .columns import Column
-from .messages import listed, one_line, quoted
+from .messages import listed, quoted, single_spaced
 from .names import SHOWN_NAMES, loose
 from .numerals import numeral
 
 # Fewer than mark a gap among numbers: None, +, ND and Na (sodium) can be levels.
-GAP = re.compile(
+BLANK_MARK = re.compile(
     r"[-–—−?._/]*|NA|na|(?i:#?n[./][adv]\.?|-?nan|null|missing|unknown|<na>|\\n|#[a-z/0]+[!?])"
 )
 # Case may be all that tells such codes apart: AA and Aa, or AaBb and aabb. Answers aren't codes.
 SHORT_CODE = re.compile(r"(?!(no|ja|si|ok|[ynmft])$)(..?|((.)\4)+)", re.IGNORECASE)
 
 
-class Levels(NamedTuple):
+class LevelNames(NamedTuple):
     names: np.ndarray  # each row's level, or "" for a blank
     notes: list[str]  # on the cells that were not taken as typed
 
 
-def levels_of(column: Column, known: Sequence[str] | None = None) -> Levels:
+def levels_of(column: Column, known: Sequence[str] | None = None) -> LevelNames:
     """Spellings of one level become the `known` one, or else the commonest."""
     cells, first, place, counts = np.unique(np.strings.strip(column.cells), True, True, True)
     typed = cells.tolist()
@@ -47,10 +47,10 @@ def levels_of(column: Column, known: Sequence[str] | None = None) -> Levels:
     changes = defaultdict(list)
     for cell, name in zip(typed, names, strict=True):
         is_plain = numeral(cell) if name else not any(map(str.isalnum, cell))  # as 3.0, or a dash
-        if one_line(cell) != name and not is_plain:
+        if single_spaced(cell) != name and not is_plain:
             changes[name].append(cell)
     notes = _notes(column.name, changes, set(names) if known is None else set())
-    return Levels(np.array(names, np.dtypes.StringDType())[place], notes)
+    return LevelNames(np.array(names, np.dtypes.StringDType())[place], notes)
 
 
 def filled_down(names: np.ndarray) -> np.ndarray:
@@ -69,7 +69,7 @@ def _read(cell: str, column: Column, row: int) -> str:
     """A plain number is named by its value, so 3.0 is 3. A code for no reading has none."""
     if (number := numeral(cell)) and not number.unit and not column.words[row]:
         return level_of(column.values.item(row))
-    return BLANK if GAP.fullmatch(cell) else one_line(cell)
+    return BLANK if BLANK_MARK.fullmatch(cell) else single_spaced(cell)
 
 
 def _key(name: str) -> str:

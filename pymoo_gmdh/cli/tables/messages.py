@@ -11,14 +11,14 @@ LONG_RUN = 10  # of consecutive lines, which are named by the first and the last
 SHOWN_CHARACTERS = 100  # long column names fit; a paragraph in a cell is cut
 
 
-def one_line(text: str) -> str:
+def single_spaced(text: str) -> str:
     """Turn each run of spaces and line breaks into one space."""
     return " ".join(text.split())
 
 
 def quoted(text: str) -> str:
     """Show a name or a cell, without control characters."""
-    text = "".join(filter(str.isprintable, one_line(text)))
+    text = "".join(filter(str.isprintable, single_spaced(text)))
     return f'"{text}"' if len(text) <= SHOWN_CHARACTERS else f'"{text[:SHOWN_CHARACTERS]}..."'
 
 

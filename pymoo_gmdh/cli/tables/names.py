@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from ...errors import InputError
-from .messages import listed, one_line, quoted
+from .messages import listed, quoted, single_spaced
 
 SHOWN_NAMES = 12  # when none is near, show the choice
 
@@ -55,4 +55,4 @@ def require_each_once(names: Sequence[str]) -> None:
 
 def loose(name: str) -> str:
     """What is left of a name if case and spacing don't count."""
-    return one_line(unicodedata.normalize("NFKC", name)).casefold()
+    return single_spaced(unicodedata.normalize("NFKC", name)).casefold()

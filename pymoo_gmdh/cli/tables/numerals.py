@@ -29,7 +29,7 @@ NUMERAL = re.compile(
 )
 ASCII_SIGNS = str.maketrans("−–‐‑－＋．，％", "-----+.,%")
 OTHER_MARK = {".": ",", ",": "."}
-PLAIN = {mark: re.compile(rf"-?[0-9]{{1,99}}([{mark}][0-9]+)?").fullmatch for mark in OTHER_MARK}
+IS_PLAIN = {mark: re.compile(rf"-?[0-9]{{1,99}}([{mark}][0-9]+)?").fullmatch for mark in OTHER_MARK}
 
 
 class Numeral(NamedTuple):
@@ -67,7 +67,7 @@ def read_cell(cell: str | float, mark: str) -> tuple[float, int, str]:
     """A cell's value, kind and unit, in a table with this decimal mark ("" if it isn't known)."""
     if isinstance(cell, float):  # a sheet's own number
         return cell, NUMBER, ""
-    if mark and PLAIN[mark](cell):  # most cells, by a quicker way
+    if mark and IS_PLAIN[mark](cell):  # most cells, by a quicker way
         return float(cell.replace(",", ".")), NUMBER, ""
     if read := numeral(cell):
         if read.mark in ("", mark):

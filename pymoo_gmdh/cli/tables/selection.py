@@ -8,8 +8,8 @@ import numpy as np
 from ...errors import InputError
 from ...formula.columns import BLANK, levels_in
 from .columns import Column
-from .dates import times_of
-from .kinds import Candidate, counts_up
+from .dates import time_order
+from .kinds import TypedColumn, counts_up
 from .levels import shown_levels
 from .messages import counted, listed, quoted
 from .names import SHOWN_NAMES, require_each_once
@@ -79,7 +79,7 @@ def training_data(
     import pandas as pd  # slow to import, and `predict` does without it on a short table
 
     marked = [table.column(name) for name in categorical]
-    every = {column: Candidate(column, column in marked) for column in table.columns}
+    every = {column: TypedColumn(column, column in marked) for column in table.columns}
     outcomes, named, excluded, grouping = (
         [every[table.column(name)] for name in names]
         for names in (targets, inputs, exclude, [] if group is None else [group])
@@ -93,7 +93,7 @@ def training_data(
     lacking = {c.name: c.gaps for c in outcomes}
     needed = {c.name: c.labels == BLANK for c in grouping}
     if clock:
-        needed[clock.name] = np.isnan(times := times_of(table, clock))
+        needed[clock.name] = np.isnan(times := time_order(table, clock))
     keep = ~np.any([np.all([*lacking.values()], axis=0), *needed.values()], axis=0)
     lost = _lost_rows(table, lacking | needed, keep)
 
@@ -134,7 +134,7 @@ def training_data(
     return TrainingData(X, Y.squeeze(axis=1), groups, notes, clock and series(times, clock.name))
 
 
-def _outcomes(targets: list[Candidate], regression: bool) -> list[Candidate]:
+def _outcomes(targets: list[TypedColumn], regression: bool) -> list[TypedColumn]:
     """The targets as they are to be read: as numbers, or one alone as classes."""
     outcomes = []
     for target in targets:
@@ -154,14 +154,16 @@ def _outcomes(targets: list[Candidate], regression: bool) -> list[Candidate]:
     return outcomes
 
 
-def _labels(others: list[Candidate], named: list[Candidate], is_open: bool) -> list[Candidate]:
+def _labels(
+    others: list[TypedColumn], named: list[TypedColumn], is_open: bool
+) -> list[TypedColumn]:
     """As in the estimator, numbers can be labels only while the groups are open, even if named."""
     texts = [c for c in others if c.has_levels]
     numbers = [c for c in others + named if is_open and not c.has_levels]
     return [c for c in texts + numbers if c.is_label]
 
 
-def _coarsest(labels: list[Candidate]) -> list[Candidate]:
+def _coarsest(labels: list[TypedColumn]) -> list[TypedColumn]:
     """The one that gives the groups, if any. A column without blanks says more of them."""
     from ...screening.roles import coarsest
 
@@ -170,7 +172,10 @@ def _coarsest(labels: list[Candidate]) -> list[Candidate]:
 
 
 def _check_choice(
-    chosen: list[Candidate], outcomes: list[Candidate], marked: list[Column], left_out: list[str]
+    chosen: list[TypedColumn],
+    outcomes: list[TypedColumn],
+    marked: list[Column],
+    left_out: list[str],
 ) -> None:
     used = [c.column for c in chosen + outcomes]
     if idle := [column.name for column in marked if column not in used]:
@@ -185,7 +190,7 @@ def _check_choice(
         )
 
 
-def _group_notes(labels: Candidate, keep: np.ndarray, is_found: bool) -> Iterator[str]:
+def _group_notes(labels: TypedColumn, keep: np.ndarray, is_found: bool) -> Iterator[str]:
     names = labels.labels[keep]
     blanks = " Its blank cells make one group." * bool((names == BLANK).any())
     can_be_input = is_found and not labels.is_identifier
@@ -195,7 +200,7 @@ def _group_notes(labels: Candidate, keep: np.ndarray, is_found: bool) -> Iterato
     yield from labels.levels.notes
 
 
-def _input_notes(chosen: list[Candidate], keep: np.ndarray, are_found: bool) -> Iterator[str]:
+def _input_notes(chosen: list[TypedColumn], keep: np.ndarray, are_found: bool) -> Iterator[str]:
     for c in chosen:
         if c.has_levels:
             levels = levels_in(c.values[keep].tolist())
@@ -234,7 +239,7 @@ def _partial_rows(table: Table, lacking: dict[str, np.ndarray], keep: np.ndarray
             )
 
 
-def _filled_rows(table: Table, chosen: list[Candidate], keep: np.ndarray) -> Iterator[str]:
+def _filled_rows(table: Table, chosen: list[TypedColumn], keep: np.ndarray) -> Iterator[str]:
     for has_levels, deed in (False, "filled the gaps"), (True, "took a blank as a level"):
         gaps = {c.name: c.gaps for c in chosen if c.has_levels == has_levels}
         if (rows := np.any([*gaps.values()], axis=0) & keep).any():

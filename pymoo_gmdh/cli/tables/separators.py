@@ -11,7 +11,7 @@ from .numerals import numeral
 
 # In order of preference: a tab or semicolon is seldom there by chance, a comma or space often is.
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
-WORD = re.compile(r'"([^"]*)"|(\S+)')
+TOKEN = re.compile(r'"([^"]*)"|(\S+)')
 PHRASE = re.compile(r'"([^"]*)"|(\S+(?: \S+)*)')
 
 
@@ -73,10 +73,10 @@ def split(row: str, separator: str, width: int = 0) -> list[str]:
             return next(csv.reader([row], delimiter=separator, skipinitialspace=True))
         except csv.Error as error:
             raise InputError(f"The file is not a table ({error}): check --separator.") from None
-    cells = _fields(WORD, row)
+    cells = _fields(TOKEN, row)
     if width and len(cells) != width:
         bare = row.lstrip("#% ")  # NumPy and MATLAB write the header as a comment
-        splits = (_fields(pattern, text) for text in (row, bare) for pattern in (WORD, PHRASE))
+        splits = (_fields(pattern, text) for text in (row, bare) for pattern in (TOKEN, PHRASE))
         return next((fields for fields in splits if len(fields) == width), cells)
     return cells
 

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...errors import InputError
-from .arithmetic import DOUBTFUL, FOOTER_ROWS, REACH, SURE, Search
+from .arithmetic import DOUBTFUL, FOOTER_ROWS, NEAR_ROWS, SURE, SummarySearch
 from .codes import find_codes
-from .grid import Grid
+from .grid import CellGrid
 from .numerals import LABEL, NUMBER
 
 MOST_COLUMNS = 30  # compared: more add time, and no evidence that is needed
@@ -16,7 +16,7 @@ CATEGORY_SHARE = 0.1  # a word such as "average" in more of the rows is a catego
 
 
 def summary_rows(
-    grid: Grid, rows: np.ndarray, numeric: np.ndarray, stated: Sequence[str]
+    grid: CellGrid, rows: np.ndarray, numeric: np.ndarray, stated: Sequence[str]
 ) -> np.ndarray:
     """Those of `rows` whose lines are `stated`, and those found unless "none" is stated."""
     lines = [line.strip() for text in stated for line in text.lower().split(",")]
@@ -36,17 +36,19 @@ def summary_rows(
 
 
 def _judge(
-    grid: Grid, rows: np.ndarray, numeric: np.ndarray, given: np.ndarray
+    grid: CellGrid, rows: np.ndarray, numeric: np.ndarray, given: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Masks of the rows that are summaries, and of the others that may be."""
     kinds = grid.take(grid.kinds, rows)
     labels = kinds == LABEL
     labelled, chances = labels.any(axis=0), np.where(given, 0.0, 1.0)
     columns = [grid.take(grid.values[j], rows) for j in np.flatnonzero(numeric)[-MOST_COLUMNS:]]
-    columns = [column for column in columns if _is_telling(column[:REACH])]
+    columns = [column for column in columns if _is_telling(column[:NEAR_ROWS])]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # gaps give NaN
         for way in (1, -1) if columns else ():  # totals may stand above their rows too
-            Search([column[::way] for column in columns], labelled[::way], chances[::way]).run()
+            SummarySearch(
+                [column[::way] for column in columns], labelled[::way], chances[::way]
+            ).run()
     sure, doubtful = chances < SURE, chances < DOUBTFUL
 
     # A label that arithmetic can't explain is sure among numbers, or set apart at the end.

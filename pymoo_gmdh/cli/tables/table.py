@@ -9,11 +9,11 @@ import numpy as np
 
 from ...errors import InputError
 from .columns import Column, blank_codes
-from .grid import MAX_BYTES, Grid, Source, check_size
-from .layout import find_layout
+from .delimited import TextFile
+from .grid import MAX_BYTES, CellGrid, Source, check_size
 from .messages import counted, listed, quoted
 from .names import distinct_names, find_name
-from .text import TextFile
+from .rows import find_rows
 from .workbook import SIGNATURES, read_workbook
 
 
@@ -24,7 +24,7 @@ class Table:
     columns: list[Column]
     notes: list[str]  # what was read and what was skipped
     decimal: str  # the file's decimal mark, "." or ","
-    _grid: Grid = field(repr=False)
+    _grid: CellGrid = field(repr=False)
     _rows: np.ndarray = field(repr=False)
     _positions: list[int] = field(repr=False)
 
@@ -92,18 +92,18 @@ def read_table(
         summary: Lines of totals or statistics, such as "32,33". With "none", likewise.
     """
     path = Path(path)
-    grid = Grid(_open(path, sheet, separator, encoding), decimal)
+    grid = CellGrid(_open(path, sheet, separator, encoding), decimal)
     if not len(grid.lines):
         raise InputError(
             f"Found no cells in {path.name}: check the {'sheet' if sheet else 'file'}."
         )
-    layout = find_layout(grid, header, summary)
-    rows = layout.rows
+    found = find_rows(grid, header, summary)
+    rows = found.rows
     filled = grid.take(grid.kinds, rows).max(axis=1)
-    positions = [position for position, name in enumerate(layout.names) if name or filled[position]]
-    typed = [layout.names[position] for position in positions]
+    positions = [position for position, name in enumerate(found.names) if name or filled[position]]
+    typed = [found.names[position] for position in positions]
     columns = [
-        Column(name, bool(layout.names[position]), layout.units[position], grid, position, rows)
+        Column(name, bool(found.names[position]), found.units[position], grid, position, rows)
         for name, position in zip(distinct_names(typed), positions, strict=True)
     ]
     blank_codes(columns, missing)
@@ -113,7 +113,7 @@ def read_table(
     notes = [
         f"Read {counted(len(rows), 'row')} and {counted(len(columns), 'column')} from {path.name} "
         f"({grid.source.description}{', decimal commas' if grid.mark == ',' else ''}).",
-        *layout.notes,
+        *found.notes,
     ]
     repeats = [c.name for c, name in zip(columns, typed, strict=True) if name and name != c.name]
     if repeats:

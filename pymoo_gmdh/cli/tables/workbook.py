@@ -17,7 +17,7 @@ from python_calamine import (
 
 from ...errors import InputError
 from .grid import HEAD_ROWS, MAX_BYTES, MAX_CELLS, Source, check_size
-from .messages import listed, one_line, quoted
+from .messages import listed, quoted, single_spaced
 from .names import find_name
 from .numerals import numeral
 
@@ -26,7 +26,7 @@ SIGNATURES = (ZIP_SIGNATURE, b"\xd0\xcf\x11\xe0")  # the second is the container
 SHOWN_SHEETS = 20  # the user has to choose among them
 
 
-class Sheet(Source):
+class SheetSource(Source):
     def __init__(self, sheet: CalamineSheet) -> None:
         self.rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
         self.description, self.lines = f"sheet {quoted(sheet.name)}", np.arange(len(self.rows)) + 1
@@ -35,7 +35,7 @@ class Sheet(Source):
         return list(map(_cell, self.rows[row]))
 
 
-def read_workbook(data: bytes, sheet: str | None) -> Sheet:
+def read_workbook(data: bytes, sheet: str | None) -> SheetSource:
     """Read the named sheet, or the only one that holds a table of numbers."""
     try:
         if data.startswith(ZIP_SIGNATURE):
@@ -45,12 +45,12 @@ def read_workbook(data: bytes, sheet: str | None) -> Sheet:
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names = book.sheet_names
             name = _only_table(book) if sheet is None else names[find_name(sheet, names, "sheet")]
-            return Sheet(_load(book, name))
+            return SheetSource(_load(book, name))
     except PasswordError:
         raise InputError("The workbook has a password: save a copy without one.") from None
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
-            f"Can't read the file as a workbook ({one_line(str(error))}): "
+            f"Can't read the file as a workbook ({single_spaced(str(error))}): "
             "save the table alone as a new xlsx or CSV file."
         ) from None
 

@@ -7,7 +7,7 @@ from .geometry import Geometry
 from .nearness import nearness
 
 ROWS_PER_VARIABLE = 20
-CAPACITY = 100, 200  # least and most rows; a fit costs their cube
+BASIN_ROWS = 100, 200  # least and most rows; a fit costs their cube
 
 
 class Basin:
@@ -15,7 +15,7 @@ class Basin:
 
     def __init__(self, geometry: Geometry) -> None:
         self.geometry = geometry
-        self.capacity = int(np.clip(ROWS_PER_VARIABLE * len(geometry.coding.top), *CAPACITY))
+        self.capacity = int(np.clip(ROWS_PER_VARIABLE * len(geometry.coding.top), *BASIN_ROWS))
         self.batches: list[Evaluations] = []  # newest first
 
     def __len__(self) -> int:

@@ -5,7 +5,7 @@ import numpy as np
 from ..coding import Coding
 
 MAX_CHANGES = 64  # single changes in one neighbourhood; more are sampled
-N_STEPS = 16  # of each of the two kinds that move several numbers at once
+N_JOINT_MOVES = 16  # of each of the two kinds that move several numbers at once
 LEAST_STEP = 1e-3  # of a number's range; finer steps come from differences between leaders
 
 
@@ -55,12 +55,12 @@ class Geometry:
 
         The leader of rank k is drawn about as often as 1 / k.
         """
-        shape = N_STEPS, len(self.numbers)
-        breadth, fineness, length = rng.random((3, N_STEPS, 1))
+        shape = N_JOINT_MOVES, len(self.numbers)
+        breadth, fineness, length = rng.random((3, N_JOINT_MOVES, 1))
         moved = rng.random(shape).argsort(axis=1) < shape[1] ** breadth
-        steps = np.zeros((N_STEPS, leaders.shape[1]))
+        steps = np.zeros((N_JOINT_MOVES, leaders.shape[1]))
         steps[:, self.numbers] = moved * LEAST_STEP**fineness * rng.standard_normal(shape)
-        first, second = leaders[(len(leaders) ** rng.random((2, N_STEPS))).astype(int) - 1]
+        first, second = leaders[(len(leaders) ** rng.random((2, N_JOINT_MOVES))).astype(int) - 1]
         return np.vstack([steps * self.coding.span, length * (first - second)])
 
 

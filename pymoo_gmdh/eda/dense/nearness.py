@@ -9,7 +9,7 @@ from ...compiled import vector_kernel
 def nearness(rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """Out[i, k] = 1 / (1 + r²), where r is the distance from rows[i] (d,) to columns[:, k].
 
-    Each row is priced by its differences from the one before, since neighbours have few.
+    Each row's distances are updated from the row before, since neighbours differ in few features.
     """
     n_features, n_columns = columns.shape
     out, total = np.empty((len(rows), n_columns)), np.ones(n_columns)

@@ -5,6 +5,7 @@ is the polynomial with every term of every order, each order shrunk more than th
 """
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -15,7 +16,7 @@ LEAST_VARIANCE = 1e-12  # below it, a variance is rounding
 
 
 @dataclass(frozen=True)
-class Process:
+class GaussianProcess:
     """The posterior given values at N rows of d features, with a constant mean."""
 
     columns: np.ndarray  # (d, N) the features, less `centre` and times `roots`
@@ -28,7 +29,7 @@ class Process:
     variance: float  # of the signal
 
     @classmethod
-    def fit(cls, X: np.ndarray, y: np.ndarray, weights: np.ndarray, noise: float) -> "Process":
+    def fit(cls, X: np.ndarray, y: np.ndarray, weights: np.ndarray, noise: float) -> Self:
         """The mean and the signal's variance take their most likely values."""
         centre, roots = X.mean(axis=0), np.sqrt(weights)
         scaled = np.ascontiguousarray((X - centre) * roots)
@@ -62,8 +63,8 @@ class Process:
         gradient = 4 * self.roots * (pulls @ self.columns.T - pulls.sum(axis=1)[:, None] * X)
         return self.mean + terms.sum(axis=1), gradient
 
-    def believing(self, x: np.ndarray) -> "Process":
-        """The posterior if `x` (d,) had given just what is predicted: surer, with the same mean."""
+    def believing(self, x: np.ndarray) -> "GaussianProcess":
+        """The posterior if `x` (d,) had given its predicted value (the "kriging believer")."""
         x, n = self._scaled(x[None]), len(self.alpha)
         v = self.whitener @ _kernel(x, self.columns)[0]
         whitener = np.zeros((n + 1, n + 1), order="F")

@@ -4,20 +4,20 @@ import numpy as np
 from scipy.special import betaln
 
 from ..rules import BuildingBlock, combinations, extract_blocks
-from .model import Model
+from .model import SparseModel
 from .terms import MAX_GROUP, ONE, Strings, is_parity, orders
 
 FALSE_ALARMS = 0.01  # the chance of reporting a term of each order, were the data random
 CAUTION = 2.0  # since the search chooses its own data, and the errors are not normal
 
 
-def linkage_groups(model: Model) -> list[tuple[int, ...]]:
+def linkage_groups(model: SparseModel) -> list[tuple[int, ...]]:
     """The largest sets of two or more bits that share a term of any surrogate."""
     terms = np.vstack([each.terms[_sure(model, k)] for k, each in enumerate(model.surrogates)])
     return [group for group in _largest_sets(terms) if len(group) > 1]
 
 
-def building_blocks(model: Model) -> list[BuildingBlock]:
+def building_blocks(model: SparseModel) -> list[BuildingBlock]:
     """The rules of each objective's surrogate, most believed first."""
     blocks = [
         block for objective in range(model.n_objectives) for block in _blocks(model, objective)
@@ -25,7 +25,7 @@ def building_blocks(model: Model) -> list[BuildingBlock]:
     return sorted(dict.fromkeys(blocks), key=lambda block: (block.objective, -block.belief))
 
 
-def _blocks(model: Model, objective: int) -> list[BuildingBlock]:
+def _blocks(model: SparseModel, objective: int) -> list[BuildingBlock]:
     surrogate, sure = model.surrogates[objective], _sure(model, objective)
     terms, coefficients = surrogate.terms[sure], surrogate.coefficients[sure]
     short = orders(terms) <= MAX_GROUP
@@ -44,7 +44,7 @@ def _blocks(model: Model, objective: int) -> list[BuildingBlock]:
     return blocks
 
 
-def _sure(model: Model, output: int) -> np.ndarray:
+def _sure(model: SparseModel, output: int) -> np.ndarray:
     """The terms whose t² is well beyond what the luckiest of all terms like them would reach."""
     surrogate = model.surrogates[output]
     n_bits, order = surrogate.terms.shape[1], orders(surrogate.terms)

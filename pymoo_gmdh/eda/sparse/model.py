@@ -7,21 +7,21 @@ from scipy.special import ndtri
 
 from ..ranking import ranks
 from .insertion import Landscape
-from .surrogate import EXACT, Surrogate
+from .surrogate import EXACT_VARIANCE, Surrogate
 
 MAX_SKEW = 1.5  # past it, a few strings would own a least-squares fit
 MAX_BAD_TAIL = 4.0  # the same for the worst value's distance from the middle, over the best's
 
 
 @dataclass(frozen=True)
-class Scale:
+class OutputScale:
     """A rising map from an output to a standardised target."""
 
     knots: np.ndarray
     targets: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, by_rank: bool) -> "Scale":
+    def of(cls, values: np.ndarray, by_rank: bool) -> "OutputScale":
         """The scale that standardises these values, or the normal scores of their ranks."""
         knots, first = np.unique(values, return_index=True)
         scores = ndtri((ranks(values) + 0.5) / len(values)) if by_rank else values
@@ -39,11 +39,11 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Model:
+class SparseModel:
     """The surrogates of the objectives, then of the constraints, each with its scale."""
 
     surrogates: list[Surrogate]
-    scales: list[Scale]
+    scales: list[OutputScale]
     landscape: Landscape
     n_objectives: int
     check_errors: list[float]  # each surrogate's error variance on strings that no model chose
@@ -51,7 +51,7 @@ class Model:
     @property
     def is_exact(self) -> bool:
         """Whether every surrogate fits its data with no error."""
-        return all(surrogate.variance < EXACT for surrogate in self.surrogates)
+        return all(surrogate.variance < EXACT_VARIANCE for surrogate in self.surrogates)
 
     @property
     def intercepts(self) -> np.ndarray:

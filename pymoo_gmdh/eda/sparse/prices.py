@@ -1,4 +1,4 @@
-"""The t² that a term must earn: about what the luckiest term like it would reach by chance."""
+"""A term's price: the t² that it needs to enter, about the most that chance gives such terms."""
 
 import numpy as np
 

@@ -13,7 +13,7 @@ from .terms import MAX_GROUP, ONE, PARITY, ZERO, Strings, is_parity, orders, pac
 GROWTH_STEPS = 6  # literals that an AND may gain in one layer
 MAX_PARENTS = 100  # ANDs that breed in one layer; their pairs are the costly part
 LEVELS = 7  # the residual is rounded to whole numbers up to this, so four bits hold it
-CLIP = 4.0  # standard deviations at the outermost level
+OUTERMOST = 4.0  # standard deviations at the outermost level
 MIN_RISE = 2.0  # in t², that each further literal must bring
 
 
@@ -32,7 +32,7 @@ class Residual:
 
     def __init__(self, strings: Strings, values: np.ndarray) -> None:
         self.strings = strings
-        scaled = values * (LEVELS / CLIP / values.std())
+        scaled = values * (LEVELS / OUTERMOST / values.std())
         rounded = np.rint(scaled).clip(-LEVELS, LEVELS).astype(np.int64) + LEVELS
         self.planes = pack(rounded >> np.arange(4)[:, None] & 1)
         self.mean, self.variance = rounded.mean(), max(rounded.var(), 1e-3)

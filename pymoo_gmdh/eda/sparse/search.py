@@ -3,14 +3,12 @@
 import numpy as np
 
 from ..archive import Leaders
-from ..space import Space
+from ..space import SearchSpace
 from .insertion import improve
 from .learner import Learner
-from .model import Model
+from .model import SparseModel
 
-FIRST_STEPS = (
-    3  # insertion steps for each bit in a turn's first child; the others get √bits at most
-)
+STEPS_PER_BIT = 3  # insertions in a turn's first child; the others get √bits in all, at most
 NUDGES = 4  # flips that a child gets, one at a time, to become a string not tried before
 BOUNDARY = 1e-5  # a predicted constraint this close to its limit is taken to meet it
 ALONE = 0.25  # share of children that pursue one of several objectives
@@ -19,7 +17,7 @@ ALONE = 0.25  # share of children that pursue one of several objectives
 class SparseSearch:
     """Building-block insertion, on the model alone."""
 
-    def __init__(self, space: Space) -> None:
+    def __init__(self, space: SearchSpace) -> None:
         self.space, self.learner = space, Learner(space.coding)
 
     def propose(self, count: int, leaders: Leaders) -> list[np.ndarray]:
@@ -30,7 +28,7 @@ class SparseSearch:
         coding, n_bits = space.coding, space.coding.n_bits
         starts = np.vstack([leaders.any_best(1, rng), coding.random(count, rng)])
         children = np.ascontiguousarray(coding.to_bits(starts))
-        steps = np.r_[FIRST_STEPS * n_bits, np.sqrt(n_bits) ** rng.random(count)].astype(int)
+        steps = np.r_[STEPS_PER_BIT * n_bits, np.sqrt(n_bits) ** rng.random(count)].astype(int)
         goals, weights = _goals(model, leaders, len(children), rng)
         coefficients, offsets = model.coefficients, model.intercepts - goals
         for k, child in enumerate(children):
@@ -45,7 +43,7 @@ class SparseSearch:
 
 
 def _goals(
-    model: Model, leaders: Leaders, count: int, rng: np.random.Generator
+    model: SparseModel, leaders: Leaders, count: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """For each child, the targets to get below, and the weights of the objectives.
 

@@ -13,12 +13,12 @@ from .proposal import Residual, propose
 from .regression import Regression
 from .terms import Strings, distinct, single_bits
 
-MAX_LAYERS = 6
-SETTLED = 0.02  # a layer that adds less than this share of the terms ends the growth
-EXACT = 1e-8  # residual variance, as a share of the target's, that counts as none
+LAYERS_PER_REFIT = 6
+LEAST_GROWTH = 0.02  # a layer that adds less than this share of the terms ends the growth
+EXACT_VARIANCE = 1e-8  # residual variance, as a share of the target's, that counts as none
 SPARE_ROWS = 10  # degrees of freedom always left, to tell an exact fit from a saturated one
 MAX_TERMS = 1200  # or three for each bit, if that is more; the algebra costs its cube
-WIDTH = 200  # most parities on a layer's short list, or one for each bit if that is more
+LAYER_WIDTH = 200  # most parities on a layer's short list, or one for each bit if that is more
 FAMILY_SHARES = 1.0, 0.3, 0.8  # of that width; few of the ANDs grown from pairs are distinct
 SINGLE_PRICE = 1.0  # once the rows outnumber the bits, a single bit is nearly always worth having
 STAYING = 0.8  # share of its price that a term must earn to stay, so that none flickers
@@ -40,7 +40,7 @@ class Surrogate:
         return self.intercept + Strings(bits).predict(self.terms, self.coefficients)
 
 
-class Growth:
+class SurrogateBuilder:
     """A surrogate of a standardised `target` while it grows from the terms of the `last`."""
 
     def __init__(
@@ -53,7 +53,7 @@ class Growth:
         n_rows, n_bits = strings.n_rows, strings.n_bits
         terms = last.terms if last else np.zeros((0, n_bits), dtype=np.int8)
         self.strings, self.target = strings, target
-        self.width = int(np.clip(n_rows // 5, 50, max(WIDTH, n_bits)))
+        self.width = int(np.clip(n_rows // 5, 50, max(LAYER_WIDTH, n_bits)))
         self.max_terms = min(int(0.7 * n_rows), max(max_terms, 3 * n_bits))
         self.singles = single_bits(n_bits)
         self.single_price, self.inflation = np.log(n_bits), 1.0
@@ -67,11 +67,11 @@ class Growth:
 
     def run(self, rng: np.random.Generator) -> Surrogate:
         """Add layers until one admits next to nothing."""
-        while self.n_layers < MAX_LAYERS:
+        while self.n_layers < LAYERS_PER_REFIT:
             self.n_layers += 1
-            n_added = self._admit(rng) if self.fit.variance >= EXACT else 0
+            n_added = self._admit(rng) if self.fit.variance >= EXACT_VARIANCE else 0
             self._prune()
-            if n_added <= SETTLED * len(self.terms):
+            if n_added <= LEAST_GROWTH * len(self.terms):
                 break
         fit = self.fit
         return Surrogate(self.terms, fit.coefficients, fit.intercept, fit.variance, fit.gains())

@@ -8,10 +8,10 @@ from ..formula import OUTPUT, variable
 from ..intervals import SLACK
 from ..model import Model
 from ..region import DISTANCE, WIDENING
-from .classes import probabilities, result_of
+from .calculation import LOWER, SCORE, UPPER, Calculation, calculations
+from .classes import probability_formulas, result_of
 from .names import as_typed, label, outputs
 from .notation import Notation
-from .working import LOWER, SCORE, UPPER, Working, workings
 
 HEAD = """\
 // A GMDH model, exported by pymoo-gmdh. Link with -lm.
@@ -20,7 +20,7 @@ HEAD = """\
 #include <math.h>
 """
 
-CLIP = """
+CLIP_FUNCTION = """
 static double clip(double x, double low, double high)
 {
     return x < low ? low : x > high ? high : x;
@@ -168,18 +168,18 @@ class CNotation(Notation):
 
 def render(*models: Model) -> str:
     """In a set, each model's functions end in _1, _2 and so on."""
-    parts = workings(models)
+    parts = calculations(models)
     suffixes = [""] if len(models) == 1 else [f"_{k + 1}" for k in range(len(models))]
-    sections = [_Section(*pair) for pair in zip(parts, suffixes, strict=True)]
+    sections = [_ModelFunctions(*pair) for pair in zip(parts, suffixes, strict=True)]
     text = "".join(section.text() for section in sections)
-    helpers = CLIP * any(section.clips for section in sections) + _codes(parts[0])
+    helpers = CLIP_FUNCTION * any(section.clips for section in sections) + _codes(parts[0])
     return HEAD + helpers + text + _together(models, suffixes) + _classes(models, suffixes)
 
 
-class _Section:
+class _ModelFunctions:
     """One model's functions."""
 
-    def __init__(self, part: Working, suffix: str) -> None:
+    def __init__(self, part: Calculation, suffix: str) -> None:
         self.part, self.model, self.suffix = part, part.model, suffix
         names = {variable(j): f"x[{j}]" for j in self.model.read_inputs}
         for j, levels in part.levels.items():
@@ -190,8 +190,7 @@ class _Section:
         }
         self.notation = CNotation(names, tables)
         self.words = {"suffix": suffix, "row": _row(self.model), "output": OUTPUT}
-        every = part.prediction | part.region | part.width
-        self.clips = "clip(" in self.notation.assignments(every, "{}")
+        self.clips = "clip(" in self.notation.assignments(part.steps, "{}")
 
     def text(self) -> str:
         part, model = self.part, self.model
@@ -246,7 +245,7 @@ class _Section:
         )
 
 
-def _codes(part: Working) -> str:
+def _codes(part: Calculation) -> str:
     names = part.model.columns.inputs
     categories = "".join(
         CATEGORY.format(j=j, name=names[j], entries=_lines(_entries(levels)))
@@ -277,7 +276,7 @@ def _together(models: Sequence[Model], suffixes: list[str]) -> str:
 
 
 def _classes(models: Sequence[Model], suffixes: list[str]) -> str:
-    if not (chances := probabilities(models)):
+    if not (chances := probability_formulas(models)):
         return ""
     notation, names = CNotation(), outputs(models)
     calls = {name: f"predict{suffix}(x)" for name, suffix in zip(names, suffixes, strict=True)}

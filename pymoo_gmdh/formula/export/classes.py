@@ -10,7 +10,7 @@ from .names import as_typed, label, outputs
 MOST_LOG_ODDS = 700.0  # `exp` overflows a little beyond this
 
 
-def probabilities(models: Sequence[Model], guarded: bool = True) -> dict[str, Expression]:
+def probability_formulas(models: Sequence[Model], guarded: bool = True) -> dict[str, Expression]:
     """Of each class, from the models' `outputs`, sorted as a classifier's `classes_` are.
 
     Each formula shares out what the earlier ones left. Numeric targets have no classes.

@@ -1,21 +1,21 @@
-"""The columns of a workbook's main sheet: inputs on the left, then results, then the working."""
+"""The columns of a workbook's main sheet: inputs, results, intermediate values."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
-from ..formula import OUTPUT, Steps
-from .classes import probabilities
+from ..formula import OUTPUT
+from .calculation import Calculation
+from .classes import probability_formulas
 from .excel_sheets import title
-from .working import Working
 
-TITLE, HELP, LOW, HIGH, UNIT, NAME, FIRST = range(7)  # the sheet's rows
+TITLE_ROW, HELP_ROW, LOW_ROW, HIGH_ROW, UNIT_ROW, NAME_ROW, FIRST_ROW = range(7)  # the sheet's rows
 MAX_UNUSED = 12  # unused columns keep their place, so that rows paste whole, unless there are more
 
 # A column is known by the number of its model, or else by what it is, and then by its name.
 Key: TypeAlias = tuple[int | str, str]
-CLASS, CHANCE, TEXT, PLACE = "class", "chance", "text", "place"
-STATUS, READY = "status", "complete"
-UNSEEN, GAP, OUTSIDE = FLAGS = "unseen level", "gap filled", "out of range"
+CLASS, PROBABILITY, TEXT, PLACE = "class", "chance", "text", "place"
+STATUS, COMPLETE = "status", "complete"
+UNSEEN_LEVEL, GAP_FILLED, OUT_OF_RANGE = FLAGS = "unseen level", "gap filled", "out of range"
 IN_RANGE, NEEDS_NUMBERS = "in range", "needs numbers"
 
 
@@ -25,19 +25,19 @@ class Heading(NamedTuple):
     above: str = ""
 
 
-class Layout:
+class ColumnPlan:
     """`shown` has the table's columns that are there, and `places` the sheet's other columns.
 
     Each of the `statuses` tells of some models: one target's, or all of a classifier's.
     """
 
-    def __init__(self, parts: Sequence[Working]) -> None:
+    def __init__(self, parts: Sequence[Calculation]) -> None:
         self.parts, self.models = parts, [part.model for part in parts]
         self.levels, self.inputs = parts[0].levels, parts[0].model.columns.inputs
         self.read = sorted({j for model in self.models for j in model.read_inputs})
         is_whole = len(self.inputs) - len(self.read) <= MAX_UNUSED
         self.shown = list(range(len(self.inputs))) if is_whole else self.read or [0]
-        self.chances, numbers = probabilities(self.models), list(range(len(parts)))
+        self.chances, numbers = probability_formulas(self.models), list(range(len(parts)))
         self.statuses: dict[Key, list[int]] = {(k, STATUS): [k] for k in numbers}
         if self.chances:
             self.statuses = {(CLASS, STATUS): numbers}
@@ -58,7 +58,7 @@ class Layout:
         yield (CLASS, OUTPUT), Heading(self.models[0].columns.target, "result", "likeliest")
         yield (CLASS, STATUS), Heading(STATUS, "plain")
         for name in self.chances:
-            yield (CHANCE, name), Heading(name, "probability", "probability of")
+            yield (PROBABILITY, name), Heading(name, "probability", "probability of")
         for k, model in enumerate(self.models):
             others = " or ".join(model.columns.classes[1:])
             yield (k, OUTPUT), Heading(f"{title(model)} against {others}", "limit")
@@ -66,13 +66,9 @@ class Layout:
     def _working(self) -> Iterator[tuple[Key, Heading]]:
         for k, part in enumerate(self.parts):
             owner = title(part.model) if len(self.parts) > 1 else ""
-            for name in [READY, *FLAGS, *(name for name in steps_of(part) if name != OUTPUT)]:
+            for name in [COMPLETE, *FLAGS, *(name for name in part.steps if name != OUTPUT)]:
                 yield (k, name), Heading(name, above=owner)
         for j in self.levels:
             yield from (
                 ((what, str(j)), Heading(what, above=self.inputs[j])) for what in (TEXT, PLACE)
             )
-
-
-def steps_of(part: Working) -> Steps:
-    return part.prediction | part.region | part.width

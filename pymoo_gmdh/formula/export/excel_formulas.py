@@ -10,27 +10,26 @@ from ..columns import BLANK
 from ..expression import Expression
 from ..formula import OUTPUT, variable
 from ..region import DISTANCE
+from .calculation import SCORE
 from .excel_columns import (
-    CHANCE,
     CLASS,
+    COMPLETE,
     FLAGS,
-    GAP,
+    GAP_FILLED,
     IN_RANGE,
-    NAME,
+    NAME_ROW,
     NEEDS_NUMBERS,
-    OUTSIDE,
+    OUT_OF_RANGE,
     PLACE,
-    READY,
+    PROBABILITY,
     TEXT,
-    UNSEEN,
+    UNSEEN_LEVEL,
+    ColumnPlan,
     Key,
-    Layout,
-    steps_of,
 )
-from .excel_sheets import Levels, Ranges
+from .excel_sheets import LevelsSheet, RangesSheet
 from .names import outputs
 from .notation import PRECEDENCE, Notation
-from .working import SCORE
 
 FUNCTIONS = {
     "clip": "MIN(MAX({},{}),{})",
@@ -68,46 +67,46 @@ class CellNotation(Notation):
 
 @dataclass(frozen=True)
 class Row:
-    """A spreadsheet reads a blank as zero, and MAX skips text: so each step waits on READY."""
+    """A spreadsheet reads a blank as zero, and MAX skips text: so each step waits on COMPLETE."""
 
     number: int
-    layout: Layout
-    ranges: Ranges
-    levels: Levels
+    plan: ColumnPlan
+    ranges: RangesSheet
+    levels: LevelsSheet
     scores: Mapping[int, str]
 
     def formulas(self) -> Iterator[tuple[Key, str]]:
         """Without their equals signs."""
         yield from self._categories()
-        for k in range(len(self.layout.parts)):
+        for k in range(len(self.plan.parts)):
             yield from (((k, name), formula) for name, formula in self._model(k).items())
-        for key, members in self.layout.statuses.items():
+        for key, members in self.plan.statuses.items():
             yield key, self._status(members)
-        if self.layout.chances:
+        if self.plan.chances:
             yield from self._classes()
 
     def _categories(self) -> Iterator[tuple[Key, str]]:
-        for j, levels in self.layout.levels.items():
+        for j, levels in self.plan.levels.items():
             text, blank, place = self._cell(TEXT, str(j)), int(BLANK in levels), "0"
             if names := self.levels.names.get(j):
                 matches = IS_LEVEL.format(text=text, names=names)
-                place = f"SUMPRODUCT({matches}*(ROW({names})-{Levels.OTHER + 1}))"
+                place = f"SUMPRODUCT({matches}*(ROW({names})-{LevelsSheet.OTHER + 1}))"
             yield (TEXT, str(j)), AS_TEXT.format(self._input(j))
             yield (PLACE, str(j)), _if(self._has_any, f'IF(TRIM({text})="",{blank},{place})')
 
     def _model(self, k: int) -> dict[str, str]:
-        part, notation = self.layout.parts[k], self._notation(k)
+        part, notation = self.plan.parts[k], self._notation(k)
         results = self._flags(k, notation)
-        results |= {name: notation.spell(step) for name, step in steps_of(part).items()}
+        results |= {name: notation.spell(step) for name, step in part.steps.items()}
         for name, limit in part.limits.items():
             results[name] = (
                 f'IF(ISNUMBER({self.scores[k]}),{notation.spell(limit)},"check the level")'
             )
-        ready = self._cell(k, READY)
-        return {READY: self._ready(k)} | {name: _if(ready, x) for name, x in results.items()}
+        ready = self._cell(k, COMPLETE)
+        return {COMPLETE: self._ready(k)} | {name: _if(ready, x) for name, x in results.items()}
 
     def _ready(self, k: int) -> str:
-        part, low = self.layout.parts[k], self.ranges.rows[k][0]
+        part, low = self.plan.parts[k], self.ranges.rows[k][0]
         if not part.model.used_inputs:
             return "TRUE"
         usable = f"ISNUMBER({self._given})"
@@ -116,17 +115,17 @@ class Row:
         return f"AND({self._has_any},SUMPRODUCT(ISNUMBER({low})*{usable})={len(part.ranges)})"
 
     def _flags(self, k: int, notation: Notation) -> dict[str, str]:
-        part, given, (low, high) = self.layout.parts[k], self._given, self.ranges.rows[k]
+        part, given, (low, high) = self.plan.parts[k], self._given, self.ranges.rows[k]
         beyond = f"ISNUMBER({given})*(({given}<{low})+({given}>{high}))"
         tests = {
-            UNSEEN: [],
-            GAP: [f"SUMPRODUCT(ISNUMBER({low})*ISBLANK({given}))>0"],
-            OUTSIDE: [f"SUMPRODUCT(ISNUMBER({low})*{beyond})>0"],
+            UNSEEN_LEVEL: [],
+            GAP_FILLED: [f"SUMPRODUCT(ISNUMBER({low})*ISBLANK({given}))>0"],
+            OUT_OF_RANGE: [f"SUMPRODUCT(ISNUMBER({low})*{beyond})>0"],
         }
         if part.region:
-            tests[OUTSIDE].append(f"{notation.variable(DISTANCE)}>1")
+            tests[OUT_OF_RANGE].append(f"{notation.variable(DISTANCE)}>1")
         for j, table in part.flagged.items():
-            for flag, sign in (UNSEEN, "<>"), (GAP, "="):
+            for flag, sign in (UNSEEN_LEVEL, "<>"), (GAP_FILLED, "="):
                 text = self._cell(TEXT, str(j))
                 tests[flag].append(f'AND({notation.spell(table)}>0,TRIM({text}){sign}"")')
         return {flag: _joined("OR", own or ["FALSE"]) for flag, own in tests.items()}
@@ -139,41 +138,41 @@ class Row:
         return f"IF({self._all_ready(members)},{status},{unready})"
 
     def _classes(self) -> Iterator[tuple[Key, str]]:
-        layout, members = self.layout, list(range(len(self.layout.parts)))
-        log_odds = {x: self._cell(k, OUTPUT) for k, x in enumerate(outputs(layout.models))}
+        plan, members = self.plan, list(range(len(self.plan.parts)))
+        log_odds = {x: self._cell(k, OUTPUT) for k, x in enumerate(outputs(plan.models))}
         notation, ready = CellNotation(log_odds), self._all_ready(members)
-        for name, chance in layout.chances.items():
-            yield (CHANCE, name), _if(ready, notation.spell(chance))
-        first, *_, last = (layout.places[CHANCE, name] for name in layout.chances)
+        for name, chance in plan.chances.items():
+            yield (PROBABILITY, name), _if(ready, notation.spell(chance))
+        first, *_, last = (plan.places[PROBABILITY, name] for name in plan.chances)
         names, own = (
-            xl_range_abs(NAME, first, NAME, last),
+            xl_range_abs(NAME_ROW, first, NAME_ROW, last),
             xl_range(self.number, first, self.number, last),
         )
         yield (CLASS, OUTPUT), _if(ready, f"INDEX({names},MATCH(MAX({own}),{own},0))")
 
     def _notation(self, k: int) -> Notation:
-        layout = self.layout
-        names = {variable(j): self._input(j) for j in layout.read}
-        names |= {variable(j): self._cell(PLACE, str(j)) for j in layout.levels}
-        names |= {name: self._cell(k, name) for owner, name in layout.places if owner == k}
+        plan = self.plan
+        names = {variable(j): self._input(j) for j in plan.read}
+        names |= {variable(j): self._cell(PLACE, str(j)) for j in plan.levels}
+        names |= {name: self._cell(k, name) for owner, name in plan.places if owner == k}
         return CellNotation(names | {SCORE: self.scores.get(k, "")}, self.levels.tables[k])
 
     def _all_ready(self, members: list[int]) -> str:
-        return _joined("AND", [self._cell(k, READY) for k in members])
+        return _joined("AND", [self._cell(k, COMPLETE) for k in members])
 
     @property
     def _given(self) -> str:
-        return xl_range(self.number, 0, self.number, len(self.layout.shown) - 1)
+        return xl_range(self.number, 0, self.number, len(self.plan.shown) - 1)
 
     @property
     def _has_any(self) -> str:
-        return f"COUNTBLANK({self._given})<{len(self.layout.shown)}"
+        return f"COUNTBLANK({self._given})<{len(self.plan.shown)}"
 
     def _input(self, j: int) -> str:
-        return xl_rowcol_to_cell(self.number, self.layout.shown.index(j))
+        return xl_rowcol_to_cell(self.number, self.plan.shown.index(j))
 
     def _cell(self, owner: int | str, name: str) -> str:
-        return xl_rowcol_to_cell(self.number, self.layout.places[owner, name])
+        return xl_rowcol_to_cell(self.number, self.plan.places[owner, name])
 
 
 def _if(test: str, result: str) -> str:

@@ -13,11 +13,11 @@ from ..expression import Apply
 from ..intervals import SLACK, Calibration
 from ..model import Model
 from ..tables import parts_of
-from .printing import printed
-from .working import Working
+from .calculation import Calculation
+from .printing import printed_forms
 
 COLUMN_WIDTH = 15  # in characters
-LEVEL = 0.9  # of the intervals, until the user types another
+DEFAULT_LEVEL = 0.9  # of the intervals, until the user types another
 
 _INPUT = {"bg_color": "#FFF9DB", "border": 1, "border_color": "#DDDDDD"}
 STYLES: Mapping[str, dict[str, Any]] = {
@@ -36,7 +36,7 @@ STYLES: Mapping[str, dict[str, Any]] = {
 }
 
 
-class Sheet:
+class SheetWriter:
     """Users' text goes through `text` only, so none of it can become a formula."""
 
     def __init__(self, workbook: Workbook, name: str) -> None:
@@ -54,11 +54,11 @@ class Sheet:
         return f"{self.name}!{xl_range_abs(top, left, bottom, right)}"
 
 
-class Ranges:
+class RangesSheet:
     """Two rows for each model, with the ranges of its numeric inputs in the inputs' own columns."""
 
-    def __init__(self, workbook: Workbook, parts: Sequence[Working], shown: list[int]) -> None:
-        sheet, last = Sheet(workbook, "Ranges"), len(shown) - 1
+    def __init__(self, workbook: Workbook, parts: Sequence[Calculation], shown: list[int]) -> None:
+        sheet, last = SheetWriter(workbook, "Ranges"), len(shown) - 1
         for column, j in enumerate(shown):
             sheet.text(0, column, parts[0].model.columns.inputs[j], "heading")
         self.rows: list[list[str]] = []
@@ -72,7 +72,7 @@ class Ranges:
         sheet.cells.set_column(0, last, COLUMN_WIDTH)
 
 
-class Levels:
+class LevelsSheet:
     """Each category's levels, with every table that it has beside them.
 
     `tables` has each model's, by place. `names` has the levels that are not blank, if any are not.
@@ -80,13 +80,13 @@ class Levels:
 
     OWNER, HEADING, OTHER = range(3)  # the rows above the levels
 
-    def __init__(self, workbook: Workbook, parts: Sequence[Working]) -> None:
+    def __init__(self, workbook: Workbook, parts: Sequence[Calculation]) -> None:
         self.tables: list[dict[Apply, str]] = [{} for _ in parts]
         self.names: dict[int, str] = {}
         if not parts[0].levels:
             return
-        self._sheet, column = Sheet(workbook, "Levels"), 0
-        notations = [each.notation for each in printed([part.model for part in parts])]
+        self._sheet, column = SheetWriter(workbook, "Levels"), 0
+        notations = [each.notation for each in printed_forms([part.model for part in parts])]
         for j, levels in parts[0].levels.items():
             self._write_levels(column, parts[0].model.columns.inputs[j], levels)
             first, last = self.OTHER + 1 + (BLANK in levels), self.OTHER + len(levels)
@@ -111,11 +111,11 @@ class Levels:
             self._sheet.text(row, column, level or "(blank)", "plain" if level else "range")
 
 
-class Scores:
+class ScoresSheet:
     """Each model's held-out errors. `found` has its cell with the one for the typed `level`."""
 
     def __init__(self, workbook: Workbook, models: Sequence[Model], level: str) -> None:
-        sheet, self.found = Sheet(workbook, "Scores"), dict[int, str]()
+        sheet, self.found = SheetWriter(workbook, "Scores"), dict[int, str]()
         for k, model in enumerate(models):
             if not (calibration := model.calibration):
                 continue
@@ -140,5 +140,5 @@ def title(model: Model) -> str:
 def first_score(calibration: Calibration) -> float | str:
     """The score for the first level, or an empty cell if there are too few for it."""
     with suppress(InputError):
-        return calibration.score(LEVEL)
+        return calibration.score(DEFAULT_LEVEL)
     return ""

@@ -10,7 +10,7 @@ from ..model import Model
 from .classes import meaning
 from .names import identifiers, label, output_names, outputs
 from .notation import ATOM, PlainNotation
-from .printing import Printed, gap_rules, named_inputs, printed, printed_probabilities
+from .printing import Printed, gap_rules, named_inputs, printed_forms, printed_probabilities
 
 # Each step is inline mathematics in its own paragraph, so TeX breaks long lines by itself.
 TEMPLATE = r"""\documentclass{article}
@@ -51,7 +51,7 @@ FUNCTIONS = {
     "max": r"\max",
     "min": r"\min",
 }
-CLIP = r"$\mathrm{clip}(x, a, b) = \min(\max(x, a), b)$"
+CLIP_NOTE = r"$\mathrm{clip}(x, a, b) = \min(\max(x, a), b)$"
 
 
 class LatexNotation(PlainNotation):
@@ -90,7 +90,7 @@ class LineNotation(LatexNotation):
 def render(*models: Model) -> str:
     results = dict(zip(outputs(models), models, strict=True))
     inputs = {x: (model, name) for model in models for x, name in named_inputs(model).items()}
-    parts, names = printed(models), dict[str, str]()
+    parts, names = printed_forms(models), dict[str, str]()
     if models[0].columns.named and all(model.is_short for model in models):
         tables = [table.name for part in parts for table in part.tables]
         wishes = {x: name for x, (_, name) in inputs.items()} | output_names(models)
@@ -103,7 +103,7 @@ def render(*models: Model) -> str:
         for part, x in zip(parts, results, strict=True)
     ]
     if any(FUNCTIONS["clip"] in line for block in blocks for line in block):
-        notes.append(CLIP)
+        notes.append(CLIP_NOTE)
     blocks[-1] += [
         f"The probability of {_verbatim(name)} is ${shared.displayed(shared.spell(chance))}$."
         for name, chance in printed_probabilities(models).items()

@@ -7,7 +7,7 @@ from ..expression import Apply, Expression
 from ..formula import OUTPUT
 from ..model import Model
 from .notation import ATOM, POWER, PRECEDENCE, PlainNotation
-from .printing import Table, printed
+from .printing import LevelTable, printed_forms
 
 TIGHT = 'lspace="0" rspace="0" stretchy="false"'
 SIGNS = {"+": "+", "-": "−", "*": "·"}
@@ -15,7 +15,7 @@ SIGNS = {"+": "+", "-": "−", "*": "·"}
 
 def render(model: Model) -> str:
     """One element for the formula, and then one for each of its tables."""
-    (part,) = printed([model])
+    (part,) = printed_forms([model])
     setter = _Typesetter(part.notation)
     equations = [(setter.set(OUTPUT), setter.set(part.steps[OUTPUT]))]
     equations += map(setter.table, part.tables)
@@ -31,7 +31,7 @@ class _Typesetter:
         element, precedence = self._element(expression)
         return _bracketed(element) if precedence < least_precedence else element
 
-    def table(self, table: Table) -> tuple[str, str]:
+    def table(self, table: LevelTable) -> tuple[str, str]:
         """The two sides of a definition by cases."""
         cases = [(f"“{level}”" if level else "blank", x) for level, x in table.values.items()]
         rows = "".join(

@@ -13,8 +13,8 @@ from ..columns import BLANK, level_of
 from ..formula import OUTPUT
 from ..model import Model
 
-FUNCTIONS = ("clip", "log", "exp", "min", "max")
-RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", *FUNCTIONS])
+FUNCTION_NAMES = ("clip", "log", "exp", "min", "max")
+RESERVED = frozenset([*keyword.kwlist, "__debug__", "__builtins__", *FUNCTION_NAMES])
 
 
 def outputs(models: Sequence[Model]) -> list[str]:

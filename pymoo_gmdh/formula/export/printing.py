@@ -9,7 +9,7 @@ from ..formula import OUTPUT, Steps, variable
 from ..model import Model
 from ..rounding import to_digits
 from ..tables import parts_of
-from .classes import probabilities
+from .classes import probability_formulas
 from .names import identifiers, output_names, outputs
 from .notation import PlainNotation
 
@@ -17,7 +17,7 @@ FACTOR, SHIFT = "kmaq", "bcdv"  # a table takes the first of these letters that 
 
 
 @dataclass(frozen=True)
-class Table:
+class LevelTable:
     """A constant for each level of the `category`. That and `name` are variables."""
 
     name: str
@@ -35,16 +35,16 @@ class Printed:
     notation: PlainNotation
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[LevelTable]:
         tables = []
         for lookup, name in self.notation.tables.items():
             j, otherwise, values = parts_of(lookup)
             by_level = dict(zip(self.model.columns.categories[j], values, strict=True))
-            tables.append(Table(name, variable(j), by_level, otherwise))
+            tables.append(LevelTable(name, variable(j), by_level, otherwise))
         return tables
 
 
-def printed(models: Sequence[Model], digits: int | None = None) -> list[Printed]:
+def printed_forms(models: Sequence[Model], digits: int | None = None) -> list[Printed]:
     """The printed formulas, exact or rounded."""
     steps = [
         (model.printed if digits is None else to_digits(model.printed, model.ranges, digits)).steps
@@ -70,7 +70,7 @@ def named_inputs(model: Model) -> dict[str, str]:
 
 def printed_probabilities(models: Sequence[Model]) -> dict[str, Expression]:
     """Of each class, or for one formula of its own class alone."""
-    chances = probabilities(models, guarded=False)
+    chances = probability_formulas(models, guarded=False)
     return {
         c: p for c, p in chances.items() if len(models) > 1 or c == models[0].columns.classes[0]
     }

@@ -7,10 +7,10 @@ from ..formula import OUTPUT, Steps, variable
 from ..intervals import SLACK
 from ..model import Model
 from ..region import DISTANCE, WIDENING
-from .classes import probabilities, result_of
+from .calculation import LOWER, SCORE, UPPER, Calculation, calculations
+from .classes import probability_formulas, result_of
 from .names import outputs
 from .notation import Notation
-from .working import LOWER, SCORE, UPPER, Working, workings
 
 TEMPLATE = '''\
 """A GMDH model, exported by pymoo-gmdh."""
@@ -194,7 +194,7 @@ class NumPyNotation(Notation):
 
 
 def render(*models: Model) -> str:
-    parts, columns = workings(models), models[0].columns
+    parts, columns = calculations(models), models[0].columns
     names = [f"Model{output[1:]}" for output in outputs(models)]
     has_intervals = all(model.calibration for model in models)
     return TEMPLATE.format(
@@ -207,7 +207,7 @@ def render(*models: Model) -> str:
     )
 
 
-def _model(part: Working, name: str) -> str:
+def _model(part: Calculation, name: str) -> str:
     model = part.model
     notation = NumPyNotation(
         {variable(j): f"x[{j}]" for j in model.read_inputs},
@@ -242,7 +242,7 @@ def _model(part: Working, name: str) -> str:
 
 
 def _classes(models: tuple[Model, ...]) -> str:
-    if not (chances := probabilities(models)):
+    if not (chances := probability_formulas(models)):
         return ""
     return CLASSES.format(
         names=list(chances),

@@ -11,12 +11,12 @@ from ..columns import codes_of
 from ..expression import Expression, evaluate
 from ..formula import OUTPUT, variable
 from ..model import Model
-from .classes import probabilities
+from .calculation import Calculation, calculations
+from .classes import probability_formulas
 from .names import claim, output_names
 from .printing import named_inputs
-from .working import Working, workings
 
-DIGITS = 17  # SymPy's usual 15 would change the coefficients when it prints code
+EXACT_DIGITS = 17  # SymPy's usual 15 would change the coefficients when it prints code
 
 
 class clip(sympy.Function):
@@ -66,7 +66,7 @@ class SymbolicNetwork:
     """
 
     def __init__(
-        self, part: Working, output: sympy.Symbol, probabilities: dict[str, sympy.Expr]
+        self, part: Calculation, output: sympy.Symbol, probabilities: dict[str, sympy.Expr]
     ) -> None:
         model, columns = part.model, part.model.columns
         self._steps, self._printed = part.prediction, model.printed.steps
@@ -131,10 +131,12 @@ def render(*models: Model) -> SymbolicNetwork | dict[str, SymbolicNetwork]:
     """For a set, each model's under the name of its result."""
     taken = {name for model in models for name in named_inputs(model).values()}
     results = {x: sympy.Symbol(claim(name, taken)) for x, name in output_names(models).items()}
-    chances = {c: _build(p, results) for c, p in probabilities(models, guarded=False).items()}
+    chances = {
+        c: _build(p, results) for c, p in probability_formulas(models, guarded=False).items()
+    }
     networks = {
         symbol.name: SymbolicNetwork(part, symbol, chances)
-        for part, symbol in zip(workings(models), results.values(), strict=True)
+        for part, symbol in zip(calculations(models), results.values(), strict=True)
     }
     return networks if len(models) > 1 else networks.popitem()[1]
 
@@ -144,7 +146,7 @@ def _build(expression: Expression, values: Mapping[str, sympy.Expr]) -> sympy.Ex
 
 
 def _exact(value: float | sympy.Expr) -> sympy.Expr:
-    return sympy.Float(value, DIGITS) if isinstance(value, float) else value
+    return sympy.Float(value, EXACT_DIGITS) if isinstance(value, float) else value
 
 
 def _held(function: Callable[..., sympy.Expr]) -> Callable[..., sympy.Expr]:

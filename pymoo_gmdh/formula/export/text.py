@@ -11,7 +11,14 @@ from ..rounding import shortest
 from .classes import meaning
 from .names import as_typed, label
 from .notation import PlainNotation
-from .printing import Printed, Table, gap_rules, named_inputs, printed, printed_probabilities
+from .printing import (
+    LevelTable,
+    Printed,
+    gap_rules,
+    named_inputs,
+    printed_forms,
+    printed_probabilities,
+)
 
 RANGE_ROOM = 1e-3  # a fitted range's ends are shown to this share of their size and of its width
 NETWORK_HEADER = [
@@ -26,7 +33,7 @@ def render(*models: Model, digits: int | None = None) -> str:
     The header has two lines, since Python would take `coding: ...` in a column's name on either
     for the file's encoding. A model's last line gives what `predict` does.
     """
-    parts = printed(models, digits)
+    parts = printed_forms(models, digits)
     chances = [
         f"The probability of {name!r} is {parts[0].notation.spell(chance)}."
         for name, chance in printed_probabilities(models).items()
@@ -42,7 +49,7 @@ def right_side(model: Model) -> str:
 
 
 def notation_of(model: Model) -> PlainNotation:
-    return printed([model])[0].notation
+    return printed_forms([model])[0].notation
 
 
 def _block(part: Printed, notes: list[str]) -> str:
@@ -53,7 +60,7 @@ def _block(part: Printed, notes: list[str]) -> str:
             f"Its domain is {_limits(part, model.domain)}.",
         ]
     comments = [*header, *_legend(part), *gap_rules(model, notation), *notes]
-    tables = [_table(table, notation) for table in part.tables]
+    tables = [line for table in part.tables for line in _table(table, notation)]
     lines = [notation.assignment(*step) for step in part.steps.items()]
     return "\n".join([*(f"# {line}" for line in comments), *tables, *lines])
 
@@ -68,13 +75,15 @@ def _legend(part: Printed) -> Iterator[str]:
             yield f"{name(x)} is {label(model, column)}"
 
 
-def _table(table: Table, notation: PlainNotation) -> str:
-    """A dict, whose keys are numbers if all the levels are."""
+def _table(table: LevelTable, notation: PlainNotation) -> Iterator[str]:
+    """A dict, whose keys are numbers if all the levels are, and its value for an unseen level."""
     keys = as_typed(table.values)
     values = map(notation.number, table.values.values())
     entries = ", ".join(f"{_quoted(key)}: {value}" for key, value in zip(keys, values, strict=True))
-    other = f"any other {notation.variable(table.category)}: {notation.number(table.otherwise)}"
-    return f"{notation.variable(table.name)} = {{{entries}}}  # {other}"
+    name, category = notation.variable(table.name), notation.variable(table.category)
+    otherwise = notation.number(table.otherwise)
+    yield f"{name} = {{{entries}}}"
+    yield f"{name}.setdefault({category}, {otherwise})  # for any other {category}"
 
 
 def _quoted(key: str | float) -> str:

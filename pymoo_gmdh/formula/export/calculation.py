@@ -15,7 +15,7 @@ SCORE, LOWER, UPPER = "score", "lower", "upper"
 
 
 @dataclass(frozen=True)
-class Working:
+class Calculation:
     """One model of a set. `levels` has those of the whole set, by column.
 
     An export reads a category once, as its place: 0 for an unseen level, and from 1 for those.
@@ -37,6 +37,10 @@ class Working:
     def width(self) -> Steps:
         """It reads the prediction, and the region's widening."""
         return self._with_fills(self.model.width_steps)
+
+    @property
+    def steps(self) -> Steps:
+        return self.prediction | self.region | self.width
 
     @cached_property
     def limits(self) -> Steps:
@@ -99,7 +103,7 @@ class Working:
         return {name: fill for name, fill in fills.items() if name in read} | rest
 
 
-def workings(models: Sequence[Model]) -> list[Working]:
+def calculations(models: Sequence[Model]) -> list[Calculation]:
     levels = {}
     for j in sorted({j for model in models for j in model.read_inputs}):
         found = {m.columns.categories.get(j, ()) for m in models if j in m.read_inputs}
@@ -110,4 +114,4 @@ def workings(models: Sequence[Model]) -> list[Working]:
             )
         if any(found):
             levels[j] = found.pop() if len(found) == 1 else levels_in(sum(found, ()))
-    return [Working(model, levels) for model in models]
+    return [Calculation(model, levels) for model in models]

@@ -1,4 +1,4 @@
-"""How much a point promises: its expected improvement, times its chance of being feasible."""
+"""The acquisition function: a point's expected improvement, times its chance of feasibility."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,47 +8,47 @@ from scipy.special import log_ndtr
 
 from ...compiled import kernel
 from .geometry import Geometry
-from .process import Process
+from .process import GaussianProcess
 
 # Times the objectives' deviations, by the share of variables that are bits or choices. Among those
 # a search must look further afield, or it settles on the first local optimum.
-BOLDNESS = 2.5
+EXPLORATION = 2.5
 DAMPING = 1e-9  # keeps a correction defined where constraints are flat or parallel
 
 
 @dataclass(frozen=True)
-class Promise:
+class Acquisition:
     """The processes of the objectives and the constraints, and the `front` to improve on."""
 
     geometry: Geometry
-    objectives: list[Process]
-    constraints: list[Process]  # each is met at zero or below
+    objectives: list[GaussianProcess]
+    constraints: list[GaussianProcess]  # each is met at zero or below
     front: np.ndarray  # (points, objectives); empty while nothing is feasible
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
-        """The logarithm of each point's promise.
+        """The logarithm of each point's acquisition value.
 
         With several objectives, the improvement over a member of the front is the greatest in any
         objective, and the least over all members counts.
         """
-        X, promise = self.geometry.features(points), np.zeros(len(points))
+        X, acquisition = self.geometry.features(points), np.zeros(len(points))
         if len(self.front):
-            boldness = BOLDNESS ** (1 - len(self.geometry.numbers) / points.shape[1])
+            exploration = EXPLORATION ** (1 - len(self.geometry.numbers) / points.shape[1])
             means, deviations = np.stack([process.predict(X) for process in self.objectives], 1)
-            promise += least_gains(self.front, means, boldness * deviations)
+            acquisition += least_gains(self.front, means, exploration * deviations)
         for process in self.constraints:
             mean, deviation = process.predict(X)
-            promise += log_ndtr(-mean / deviation)
-        return promise
+            acquisition += log_ndtr(-mean / deviation)
+        return acquisition
 
-    def including(self, points: np.ndarray) -> "Promise":
-        """The promise once the front also has the predicted objectives of these points."""
+    def including(self, points: np.ndarray) -> "Acquisition":
+        """The acquisition once the front also has the predicted objectives of these points."""
         X = self.geometry.features(points)
         predicted = np.column_stack([process.predict(X)[0] for process in self.objectives])
         return replace(self, front=np.vstack([self.front, predicted]))
 
-    def awaiting(self, point: np.ndarray) -> "Promise":
-        """The promise if this point gives just what is predicted. Its twins then promise little."""
+    def with_pending(self, point: np.ndarray) -> "Acquisition":
+        """The acquisition if this point gave its predicted result, so points near it score low."""
         X = self.geometry.features(point[None])
         feasible = all(process.predict(X)[0] <= 0 for process in self.constraints)
         return replace(

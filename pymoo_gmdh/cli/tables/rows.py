@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from ...errors import InputError
-from .grid import HEAD_ROWS, Grid
-from .messages import counted, one_line
+from .grid import HEAD_ROWS, CellGrid
+from .messages import counted, single_spaced
 from .numerals import EMPTY, NUMBER, WORD
 from .summaries import summary_rows
 
-UNIT = re.compile(
+UNIT_TEXT = re.compile(
     r"""[(\[].*[)\]] | [^\s(\[]*[%°²³/]\S* | [-–—1]
     | (?i: units? | deg\w* | pp[mb] | [pk]si | [kpt][cs]f | ft | in | lbs? | kips? | blows
         | min | sec | hours? | hrs? | days? | years? | rpm | mph | cm[23]? | [gh]pa | [ckfht]
@@ -25,7 +25,7 @@ RULE = re.compile(r"[-=_+:~`]{3,}|```\w+")
 
 
 @dataclass
-class Layout:
+class TableRows:
     """Indices into a grid's rows, and each grid column's name and unit."""
 
     rows: np.ndarray
@@ -34,7 +34,7 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(grid: Grid, header_line: int | None, summary_lines: Sequence[str]) -> Layout:
+def find_rows(grid: CellGrid, header_line: int | None, summary_lines: Sequence[str]) -> TableRows:
     """Tell rows apart by what they hold in the columns that are mostly numbers."""
     scan = _Scan(grid)
     if header_line is None:
@@ -70,13 +70,13 @@ def find_layout(grid: Grid, header_line: int | None, summary_lines: Sequence[str
     if not len(rows):
         raise InputError("The table has no rows of data: check that it was saved in full.")
     notes += _check_widths(grid, rows, header)
-    return Layout(rows, scan.names(header), list(map(_bare_unit, scan.text(units))), notes)
+    return TableRows(rows, scan.names(header), list(map(_bare_unit, scan.text(units))), notes)
 
 
 class _Scan:
     """Counts of numbers and words in each row, and the questions that they answer."""
 
-    def __init__(self, grid: Grid) -> None:
+    def __init__(self, grid: CellGrid) -> None:
         self.grid = grid
         numbers = grid.kinds >= NUMBER
         words = (grid.kinds >= WORD) ^ numbers
@@ -96,7 +96,7 @@ class _Scan:
 
     def text(self, row: int | None) -> list[str]:
         """A cell for each column, on one line."""
-        cells = [] if row is None else list(map(one_line, self.grid.text(row)))
+        cells = [] if row is None else list(map(single_spaced, self.grid.text(row)))
         return cells + [""] * (len(self.numeric) - len(cells))
 
     def same_width(self, row: int, other: int) -> bool:
@@ -146,7 +146,7 @@ class _Scan:
             return None
         row = header + 1
         cells = [cell for cell in self.text(row) if cell]
-        units = sum(bool(UNIT.fullmatch(cell)) for cell in cells)
+        units = sum(bool(UNIT_TEXT.fullmatch(cell)) for cell in cells)
         if self.numbers[row] > cells.count("1") or set(cells) == {"1"}:
             return None
         mostly_units = self.words[row] and 2 * units > len(cells)
@@ -207,7 +207,7 @@ def _bare_unit(cell: str) -> str:
     return unit if unit.strip("-–—") else ""
 
 
-def _check_widths(grid: Grid, rows: np.ndarray, header: int | None) -> list[str]:
+def _check_widths(grid: CellGrid, rows: np.ndarray, header: int | None) -> list[str]:
     """Refuse rows whose cells may have slipped into other columns; note those cut short."""
     usual = mode(len(grid.text(row)) for row in rows[:HEAD_ROWS])
     names = [] if header is None else grid.text(header)
