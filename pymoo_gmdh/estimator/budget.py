@@ -1,9 +1,21 @@
-"""One design's progress and time, which its searches share out."""
+"""One design's progress and time, which its searches share out, and when one should end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from math import ceil
 from time import monotonic
 
 Monitor = Callable[[float], bool | None]  # is told the share done, and returns True to stop
+
+NOTABLE = 4.0  # ÷ rows: the gain in log error that one more parameter brings by chance 1 time in 20
+
+
+def has_stalled(history: Sequence[float], patience: float, n_rows: int) -> bool:
+    """Whether the last `patience` steps of a search have gained no more than chance would.
+
+    `history` has the logarithm of the least error after each step.
+    """
+    n_steps = ceil(patience)
+    return len(history) > n_steps and history[-1 - n_steps] - history[-1] < NOTABLE / n_rows
 
 
 class Budget:

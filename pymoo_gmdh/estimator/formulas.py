@@ -15,7 +15,7 @@ from ..short.forms import Sum, formula_of
 from ..short.growth import Growth
 from ..short.table import EXACT, Table
 from ..short.units import Units
-from .budget import Budget
+from .budget import Budget, has_stalled
 from .job import Job
 from .starts import by_importance
 
@@ -24,6 +24,8 @@ LONGEST = 32  # symbols, however many `max_symbols` allows
 TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
 LAST_LAYERS = 3  # which draw on all the restarts
+PATIENCE, SIGNAL_PATIENCE = 2, 2.5  # idle layers, and more for each factor e of error removed
+PRECISE = 7.0  # such factors, or R² = 0.999: the sign of a law
 ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
 
@@ -65,7 +67,7 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
     def grow(growth: Growth, n_layers: int) -> None:
         for _ in range(n_layers):
             progress = max(g.n_layers for g in growths.values()) / (trial + main + last)
-            if budget.is_spent(share, progress) or growth.is_done:
+            if budget.is_spent(share, progress) or _is_over(growth, job.effort):
                 break
             growth.add_layer()
 
@@ -73,7 +75,9 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
         grow(growth, trial)
     leader = growths[_likelier(growths, rows, job.noisy_inputs)]
     grow(leader, main)
-    if leader.is_precise:  # there is a law to find, and the other loss takes other paths to it
+    if (
+        leader.signal > PRECISE
+    ):  # there is a law to find, and the other loss takes other paths to it
         for other in filter(lambda growth: growth is not leader, growths.values()):
             grow(other, main)
     name = _likelier(growths, rows, job.noisy_inputs)
@@ -95,6 +99,12 @@ def rough_formula(job: Job) -> Weighting:
 def loss_of(rows: Dataset) -> Loss:
     """The one that weighs all rows alike."""
     return LogLoss() if rows.columns.classes else Loss()
+
+
+def _is_over(growth: Growth, effort: float) -> bool:
+    """Precise rows can tell many formulas apart, so their search waits longer for a gain."""
+    patience = effort * (PATIENCE + SIGNAL_PATIENCE * growth.signal)
+    return growth.is_done or has_stalled(growth.history, patience, growth.table.n_rows)
 
 
 def _losses(job: Job) -> list[str]:

@@ -21,6 +21,7 @@ from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 140  # for 300 rows; more rows cost more and mislead less, so get fewer
+PATIENCE = 3  # generations without a gain, after which the refined search ends
 PLAIN_SHARE = 0.2  # of the time for networks
 PLAIN_TABLES = 50
 PLAIN_COPY_ROWS = 1000  # that noisy copies make up
@@ -47,7 +48,9 @@ def search_networks(
     evaluations = REFINED_EVALUATIONS * (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
     share *= 1 - PLAIN_SHARE
-    genomes, logged = search(job, budget, share, problem, algorithm, evaluations, "scores")
+    genomes, logged = search(
+        job, budget, share, problem, algorithm, evaluations, "scores", PATIENCE
+    )
     scores = [Scores(*row) for row in logged.tolist()]
     ranked = np.argsort([score.merit for score in scores], kind="stable")
 

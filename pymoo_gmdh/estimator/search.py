@@ -13,7 +13,7 @@ from ..arrays import Floats, Ints
 from ..network.batch import network_keys
 from ..robust.operators import repeats, whole
 from ..runs import minimize_resumable
-from .budget import Budget
+from .budget import Budget, has_stalled
 from .job import Job
 
 
@@ -25,13 +25,24 @@ def search(
     algorithm: Algorithm,
     evaluations: float,
     output: str,
+    patience: float | None = None,
 ) -> tuple[Ints, Floats]:
-    """The different genomes evaluated, in order, and this `output` of the problem for each."""
+    """The different genomes evaluated, in order, and this `output` of the problem for each.
+
+    A search for one objective ends early if it stalls for `patience` generations.
+    """
+
+    def is_stalled(running: Algorithm) -> bool:
+        if patience is None:
+            return False
+        history = running.data.setdefault("least", [])
+        history.append(np.log(running.opt[0].F[0] + 1e-300))
+        return has_stalled(history, patience * job.effort, len(job.table))
 
     def record(running: Algorithm) -> None:
         batch = running.off if isinstance(running.off, Population) else running.pop
         running.data.setdefault("log", []).append(batch.get("X", output))
-        if budget.is_spent(share, min(running.termination.perc, 1.0)):
+        if budget.is_spent(share, min(running.termination.perc, 1.0)) or is_stalled(running):
             running.termination.terminate()
             running.termination.update(running)
 

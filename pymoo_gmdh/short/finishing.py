@@ -49,8 +49,8 @@ class ShortFit:
 
     @property
     def freedom(self) -> float:
-        """The parameters, and one for the choice of each symbol."""
-        return self.fit.determined + count_symbols(self.terms)
+        """The parameters, and a half for the choice of each symbol."""
+        return self.fit.determined + count_symbols(self.terms) / 2
 
     @property
     def wildness(self) -> float:

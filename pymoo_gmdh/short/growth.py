@@ -38,7 +38,6 @@ SLACK = 4  # symbols past the limit, from which pruning may come back
 RESTART_EVERY = 7  # layers
 RESTART_SYMBOLS = 8  # a restart grows from the unused formulas of up to this size
 EXACT_LAYERS = 2  # that an exact formula gets, to become shorter
-PRECISE = 1e-3  # of a constant's squared error
 
 
 @dataclass(slots=True)
@@ -53,14 +52,15 @@ class Growth:
     """The formulas `found` so far, and the `pool` of them from which parents are taken.
 
     `least[s]` is the pool's least score with at most s symbols. Those are the symbols on the line,
-    unless `whole_tables` count.
+    unless `whole_tables` count. `history` has the best formula's criterion after each layer.
     """
 
     def __init__(self, table: Table, max_symbols: int, whole_tables: bool) -> None:
         self.table, self.max_symbols, self.whole_tables = table, max_symbols, whole_tables
         self.tried: set[str] = set()
         self.found: dict[str, Grown] = {}
-        self.n_layers = self.n_exact_layers = 0
+        self.history: list[float] = []
+        self.n_exact_layers = 0
         self.is_united = False
         self._set_pool([])
         self.adopt(_starts(table))
@@ -73,11 +73,11 @@ class Growth:
         is_due = self.n_layers > 0 and self.n_layers % RESTART_EVERY == 0
         if is_due and not self.n_exact_layers and not self.is_united:
             self._restart()
-        self.n_layers += 1
         for parent in self._parents():
             parent.was_parent = True
             self._breed(parent)
         self.n_exact_layers += self.least[self.max_symbols] < self.table.priced(self.table.exact)
+        self.history.append(self._criterion(self.best()))
 
     def unite(self) -> None:
         """From now on, take parents from all lines of descent."""
@@ -93,9 +93,11 @@ class Growth:
         return front
 
     def best(self) -> Grown:
-        """By the Bayesian information criterion, with symbols for parameters."""
-        price = np.log(self.table.n_rows) / self.table.n_rows
-        return min(self.front(), key=lambda grown: grown.score + price * grown.symbols)
+        return min(self.front(), key=self._criterion)
+
+    @property
+    def n_layers(self) -> int:
+        return len(self.history)
 
     @property
     def is_done(self) -> bool:
@@ -103,10 +105,14 @@ class Growth:
         return self.n_exact_layers > EXACT_LAYERS
 
     @property
-    def is_precise(self) -> bool:
-        """Whether some formula leaves next to none of the simplest one's error."""
+    def signal(self) -> float:
+        """The logarithm of the simplest formula's squared error ÷ the least one."""
         front = self.front()
-        return front[-1].score < front[0].score + np.log(PRECISE)
+        return front[0].score - front[-1].score
+
+    def _criterion(self, grown: Grown) -> float:
+        """The Bayesian information criterion, with symbols for parameters."""
+        return grown.score + grown.symbols * np.log(self.table.n_rows) / self.table.n_rows
 
     def _restart(self) -> None:
         """Leave the best line of descent, which fills every size with its own near-twins."""
