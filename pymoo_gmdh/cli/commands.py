@@ -1,5 +1,7 @@
 """The commands and their options. Each imports its work when run, so `--help` is quick."""
 
+import atexit
+import gc
 import math
 from collections.abc import Callable
 from pathlib import Path
@@ -95,6 +97,7 @@ def main() -> None:
       pymoo-gmdh export gmdh-clay --format excel
       pymoo-gmdh forecast sales.csv --target units --horizon 12
     """
+    atexit.register(gc.freeze)  # or Python spends 0.2 s collecting the libraries' objects at exit
 
 
 @main.command()

@@ -224,6 +224,12 @@ def test_numbers_in_brackets_are_not_guessed_to_be_negative(read):
     assert "minus signs" in read("x,y\n(1.5),6\n2,2\n(3),4\n7,1\n").column("x").doubt
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("names", [["a", "σ"], ["深度", "y"]])
+def test_unicode_is_recognised_with_or_without_a_byte_order_mark(read, names, encoding):
+    assert read(f"{','.join(names)}\r\n1,2\r\n3,5\r\n".encode(encoding)).names == names
+
+
 def test_a_fault_of_ours_is_not_called_a_wrong_encoding(read, monkeypatch):
     monkeypatch.setattr("pymoo_gmdh.cli.tables.delimited.split", lambda *_: [][0])
     with pytest.raises(IndexError):
