@@ -14,6 +14,7 @@ GROWTH_STEPS = 6  # literals that an AND may gain in one layer
 MAX_PARENTS = 100  # ANDs that breed in one layer; their pairs are the costly part
 LEVELS = 7  # the residual is rounded to whole numbers up to this, so four bits hold it
 OUTERMOST = 4.0  # standard deviations at the outermost level
+PAIRS_AT_ONCE = 2**13  # that are scored together: their arrays stay in cache
 MIN_RISE = 2.0  # in t², that each further literal must bring
 
 
@@ -77,10 +78,14 @@ def _best(scores: np.ndarray, count: int) -> tuple[np.ndarray, ...]:
 
 
 def _parity_scores(columns: np.ndarray, residual: Residual) -> np.ndarray:
-    """The score of each column XOR each bit."""
+    """The score of each column XOR each bit, a block of columns at a time."""
     bits = residual.strings.bits
-    either = residual.over(columns)[:, :, None] + residual.over(bits)[:, None]
-    return residual.score(*(either - 2 * residual.over_both(columns, bits)))
+    of_columns, of_bits = residual.over(columns)[:, :, None], residual.over(bits)[:, None]
+    scores, step = np.empty((len(columns), len(bits))), PAIRS_AT_ONCE // len(bits) + 1
+    for block in (slice(start, start + step) for start in range(0, len(columns), step)):
+        both = residual.over_both(columns[block], bits)
+        scores[block] = residual.score(*(of_columns[:, block] + of_bits - 2 * both))
+    return scores
 
 
 def _pairs(residual: Residual, count: int) -> Candidates:
