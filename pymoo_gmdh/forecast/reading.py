@@ -72,9 +72,9 @@ def input_rows(X: Data, columns: Columns, wanted: list[int], n_times: int) -> Fl
     """(inputs, times), with NaN in the gaps and for inputs that aren't `wanted`."""
     values = np.full((len(columns.inputs), n_times), np.nan)
     if wanted:
-        if len(X) != n_times:
+        if len(X := _frame(X)) != n_times:
             raise InputError(f"X needs a row for each of {n_times} times, but has {len(X)}")
-        values[wanted] = _with_gaps(_frame(X), columns, wanted)
+        values[wanted] = _with_gaps(X, columns, wanted)
     return values
 
 
@@ -95,8 +95,10 @@ def in_order(values: Floats, times: Ints, first: int, end: int) -> Floats:
 def _frame(values: Data) -> pd.DataFrame:
     if isinstance(values, pd.DataFrame | pd.Series):
         return pd.DataFrame(values)
-    if np.ndim(values) > 2:
-        raise InputError(f"X must have the shape (times, inputs), not {np.shape(values)}")
+    if np.ndim(values) not in (1, 2):
+        raise InputError(
+            f"X must be a frame or an array of the shape (times, inputs), not {np.shape(values)}"
+        )
     array = values if np.ma.isMaskedArray(values) else np.asarray(values)
     return pd.DataFrame(array, columns=getattr(values, "columns", None))
 

@@ -279,3 +279,8 @@ def test_no_forecast_explodes(shape, count, period, seed):
     assert (lower <= forecast).all()
     assert (forecast <= upper).all()
     assert low < 0 or lower.min() >= 0
+
+
+def test_inputs_in_a_dict_are_refused_with_the_forms_that_are_taken():
+    with pytest.raises(InputError, match="a frame or an array"):
+        GMDHForecaster().fit(noise(30, 0), {"price": noise(30, 1)})
