@@ -16,7 +16,14 @@ MODULES = {
     "pymoo_gmdh.runs": ["minimize_resumable", "minimize_merged"],
     "pymoo_gmdh.parallel": ["Cluster"],
 }
-MADE_BY_METHODS = {"GMDHNetwork"}  # its constructor is not for users
+NOT_CONSTRUCTED = {"GMDHNetwork", "NetworkProblem", "BuildingBlock"}  # by users, that is
+INTERNAL = {  # members that serve pymoo or the package itself
+    "Cluster.count",
+    "Cluster.map",
+    "NetworkProblem.fingerprint",
+    "NetworkSet.to_json",
+    "SurrogateProblem.bounds",
+}
 INHERITED = {  # the members for users that come from a base class
     "GMDHNetwork": "predict predict_interval out_of_range distance input_names n_symbols is_short",
     "GMDHRegressor": "select out_of_range contributions",
@@ -26,17 +33,17 @@ EXAMPLE = re.compile(r"^ *>>> .*(?:\n.+)*", re.MULTILINE)
 
 
 def call(name, thing):
-    """The name with its parameters, less their annotations."""
-    if name in MADE_BY_METHODS or not callable(thing):
-        return name
+    """The name with its parameters, less their annotations, if users call it."""
+    if name in NOT_CONSTRUCTED or not callable(thing):
+        return ""
     parameters = inspect.signature(thing).parameters.values()
     bare = [p.replace(annotation=p.empty) for p in parameters if p.name != "self"]
-    return f"{name}{inspect.Signature(bare)}"
+    return f"`{name}{inspect.Signature(bare)}`"
 
 
 def entry(level, name, thing):
     text = EXAMPLE.sub(r"```pycon\n\g<0>\n```", inspect.cleandoc(thing.__doc__ or ""))
-    return f"{'#' * level} {name}\n\n`{call(name, thing)}`\n\n{text}".rstrip()
+    return "\n\n".join(filter(None, [f"{'#' * level} {name}", call(name, thing), text]))
 
 
 def entries(name, thing):
@@ -46,7 +53,8 @@ def entries(name, thing):
         value = getattr(thing, member)
         code = getattr(value, "fget", getattr(value, "func", value))  # behind any property
         ours = getattr(code, "__module__", "").startswith("pymoo_gmdh")
-        if ours and value.__doc__ and not member.startswith("_"):
+        is_public = not member.startswith("_") and f"{name}.{member}" not in INTERNAL
+        if ours and value.__doc__ and is_public:
             yield entry(4, f"{name}.{member}", value)
 
 

@@ -38,7 +38,7 @@ BUDGET = 5000, 200  # real variables can improve by tiny amounts for ever
 
 
 class GMDHEDA(BitStringAlgorithm):
-    """A building-block algorithm for problems whose evaluations are costly.
+    """A pymoo algorithm that models the problem, so as to need few evaluations.
 
     >>> from pymoo.optimize import minimize
     >>> from pymoo_gmdh.problems import Trap
@@ -47,20 +47,22 @@ class GMDHEDA(BitStringAlgorithm):
     (array([-15.]), (0, 1, 2, 3, 4))
 
     It takes binary, integer, real and mixed variables, one or several objectives, and constraints.
+    A "string" is one solution.
 
-    Args:
-        pop_size: Evaluations in each generation. By default 1 for the first 200 evaluations, then
-            rising to 20. It is 20 throughout if the problem has a parallel `elementwise_runner`,
-            or the termination counts generations.
-        sampling: Where to start: rows of `X`, a pymoo `Sampling`, or a `Population`, whose
-            evaluated members cost nothing.
-        repair: A pymoo `Repair`, for constraints that cost nothing to check. Every string passes
-            through it before it is evaluated.
-        retests: For noisy fitness, the fresh evaluations that each new leader gets. The result is
-            then the best by their mean.
-        coding: How integers and reals are written as bits, for the building blocks.
-        bits_per_real: If given, a real takes only 2**bits_per_real evenly spaced values.
-        **kwargs: The options of pymoo's `Algorithm`, such as `termination` and `seed`.
+    Parameters:
+
+    - `pop_size`: evaluations in each generation. By default 1 for the first 200 evaluations, then
+      rising to 20. It is 20 throughout if the problem has a parallel `elementwise_runner`, or the
+      termination counts generations.
+    - `sampling`: where to start: rows of `X`, a pymoo `Sampling`, or a `Population`, whose
+      evaluated members cost nothing.
+    - `repair`: a pymoo `Repair`, for constraints that cost nothing to check. Every string passes
+      through it before it is evaluated.
+    - `retests`: for noisy fitness, the fresh evaluations that each new best string gets. The result
+      is then the best by their mean.
+    - `coding`: how integers and reals are written as bits, for the building blocks.
+    - `bits_per_real`: if given, a real takes only 2**bits_per_real evenly spaced values.
+    - `**kwargs`: the options of pymoo's `Algorithm`, such as `termination` and `seed`.
     """
 
     def __init__(
@@ -84,7 +86,7 @@ class GMDHEDA(BitStringAlgorithm):
 
     @property
     def building_blocks(self) -> list[BuildingBlock]:
-        """The rules that the data bear out, by objective and then most believed first."""
+        """The `BuildingBlock` rules that the data support, by objective and then by belief."""
         return explanation.building_blocks(self.model) if self.model else []
 
     @property

@@ -30,20 +30,22 @@ class ClassicGMDHEDA(BitStringAlgorithm):
 
     It takes one objective and no constraints. Prefer `GMDHEDA` unless you study the paper.
 
-    Args:
-        pop_size: Strings in the population. Each generation replaces the worse half.
-        memory: Each bit remembers the last rule that set it, and a new string takes that value
-            with probability `memory` × belief. This is our addition: 0 gives the paper's literal
-            algorithm, which forgets its blocks and does no better than random search.
-        keep: The width of each layer of the network, as a ratio of the layer before.
-        sampling: The first population, as for `GMDHEDA`. Random strings fill it up.
-        coding: How integers and reals are written as bits.
-        bits_per_real: A real variable takes 2**bits_per_real evenly spaced values.
-        **kwargs: The options of pymoo's `Algorithm`, such as `termination` and `seed`.
+    Parameters:
+
+    - `pop_size`: strings in the population. Each generation replaces the worse half.
+    - `memory`: each bit remembers the last rule that set it, and a new string takes that value with
+      probability `memory` × belief. This is our addition: 0 gives the paper's literal algorithm,
+      which forgets its blocks and does no better than random search.
+    - `keep`: the width of each layer of the network, as a ratio of the layer before.
+    - `sampling`: the first population, as for `GMDHEDA`. Random strings fill it up.
+    - `coding`: how integers and reals are written as bits.
+    - `bits_per_real`: a real variable takes 2**bits_per_real evenly spaced values.
+    - `**kwargs`: the options of pymoo's `Algorithm`, such as `termination` and `seed`.
 
     Attributes:
-        effective_bits: The inputs of the last generation's network.
-        building_blocks: The rules drawn from that network, most believed first.
+
+    - `effective_bits`: the inputs of the last generation's network.
+    - `building_blocks`: the rules drawn from that network, most believed first.
     """
 
     def __init__(

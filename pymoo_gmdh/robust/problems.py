@@ -36,9 +36,11 @@ class Options(TypedDict, total=False):
 
 
 class NetworkProblem(Problem):
-    """What the three problems share. A genome is 2**max_layers column numbers.
+    """The options and methods of the three GMDH problems.
 
-    Their common options:
+    A genome, which is a row of pymoo's `X`, is `2**max_layers` column numbers.
+
+    Options:
 
     - `max_layers`: the depth of the deepest network.
     - `neuron`: "quadratic", "bilinear" or "linear".
@@ -112,7 +114,7 @@ class NetworkProblem(Problem):
     def errors(
         self, model: GMDHNetwork, n_samples: int | None = None, seed: int | None = None
     ) -> Floats:
-        """A model's TE and PE (2, draws), on the search's tables or on `n_samples` fresh ones."""
+        """A model's TE and PE as two rows, on the search's tables or on `n_samples` fresh ones."""
         inputs = self.table.columns.inputs
         if len(model.columns.inputs) != len(inputs) or (
             model.columns.named and self.table.columns.named and model.columns.inputs != inputs
@@ -182,7 +184,10 @@ class NetworkProblem(Problem):
 
 
 class GMDHProblem(NetworkProblem):
-    """Minimise the mean squared errors on the training rows (TE) and on the check rows (PE)."""
+    """Minimise the mean squared errors on the training rows (TE) and on the check rows (PE).
+
+    `NetworkProblem` lists the options.
+    """
 
     error_names = ("TE", "PE")
 

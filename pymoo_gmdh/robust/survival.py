@@ -16,8 +16,8 @@ from .operators import repeats
 class EpsilonSurvival(Survival):
     """Rank and crowding on the objectives' logarithms, after ε-elimination.
 
-    Of networks whose objectives all lie in the same steps of relative size `epsilon`, one
-    competes. Its twins return only to fill places that nothing else can, marked `twin`.
+    Of networks whose objectives all agree to about the share `epsilon`, only one competes. The
+    others survive only if places are left.
     """
 
     def __init__(self, epsilon: float = 0.002) -> None:
