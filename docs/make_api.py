@@ -26,7 +26,7 @@ INTERNAL = {  # members that serve pymoo or the package itself
 }
 INHERITED = {  # the members for users that come from a base class
     "GMDHNetwork": "predict predict_interval out_of_range distance input_names n_symbols is_short",
-    "GMDHRegressor": "select out_of_range contributions",
+    "GMDHRegressor": "fit select out_of_range contributions",
     "GMDHClassifier": "select out_of_range contributions",
 }
 EXAMPLE = re.compile(r"^ *>>> .*(?:\n.+)*", re.MULTILINE)

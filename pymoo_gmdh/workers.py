@@ -4,7 +4,9 @@ A worker takes a while to import the package, and takes no task until it has. Wh
 has done, for whatever reason, this process does itself, so a fault is raised here.
 """
 
+import atexit
 import gc
+import os
 import signal
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -18,9 +20,11 @@ WAIT = 0.1  # seconds between looks at the monitor
 COLLECT_AFTER = 100_000  # new objects. A search makes millions, few of them in cycles
 
 
-def collect_seldom() -> None:
-    """For a process of our own: at Python's usual pace, the collector takes a tenth of a fit."""
+def tune_process() -> None:
+    """For a process of our own, before NumPy is imported."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin
     gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # so that nothing is searched for cycles at the end
 
 
 class Workers:
@@ -110,7 +114,7 @@ class _Worker:
 def _serve(pipe: Any, modules: Sequence[str]) -> None:
     """It ends at any fault, and when the other end of the pipe closes. Ctrl-C is not for it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    collect_seldom()
+    tune_process()
     with suppress(Exception):
         for module in modules:
             import_module(module)

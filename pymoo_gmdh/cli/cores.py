@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..parallel import Cluster, Threads
-from ..workers import Workers, collect_seldom
+from ..workers import Workers, tune_process
 
 MOST_WORKERS = 5  # one for each outer fold
 LARGE = 300_000  # cells, from which most of a fit is in kernels, and a copy of the table is costly
@@ -11,7 +11,7 @@ LARGE = 300_000  # cells, from which most of a fit is in kernels, and a copy of 
 
 def workers_for(options: dict[str, Any]) -> Workers:
     """They start before this process imports the estimator, so that all import at once."""
-    collect_seldom()
+    tune_process()
     has_folds = options["intervals"] and options["jobs"] and not options.get("scheduler")
     count = min(Threads(options["jobs"]).count - 1, MOST_WORKERS) if has_folds else 0
     return Workers(count, "pymoo_gmdh.estimator.outer", "pymoo_gmdh.cli.drawing")

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..errors import InputError
 from ..estimator.job import LEAST_ROWS
-from ..estimator.regression import Regression
+from ..estimator.regression import RegressionDesigner
 from ..estimator.rivals import parse_rivals
 from ..formula.columns import Columns
 from .folder import make_writable
@@ -94,7 +94,7 @@ class Request:
                 continue
             levels: dict[str, tuple[str, ...]] = dict.fromkeys(data.categories, ())
             parse_rivals(rivals[target], Columns(tuple(data.X), target, True, levels))
-            estimators[target] = Regression(
+            estimators[target] = RegressionDesigner(
                 intervals=self.intervals,
                 keep_outliers=self.keep_outliers,
                 compare=rivals[target],

@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..formula.columns import Columns
 from ..formula.dataset import Dataset
 from ..network import NetworkSet
-from ..parallel import Cluster
+from ..parallel import Cluster, one_blas_thread
 from ..robust.uncertainty import Noise, without_columns
 from .design import Design
 from .intake import Intake, checked_table, without
@@ -87,7 +87,8 @@ class Designer:
 
     def _adopt(self, found: Design, job: Job, unseen: Unseen | None = None) -> Self:
         front = found.front
-        self.networks_ = trusted(front, job.table, unseen)
+        with one_blas_thread:
+            self.networks_ = trusted(front, job.table, unseen)
         self.front_, self.reason_, self.history_ = front.table(), front.reason(), found.history
         self.front_["symbols"] = [network.n_symbols for network in self.networks_]
         self.tradeoff_ = None if job.noise is None else front.tradeoff()

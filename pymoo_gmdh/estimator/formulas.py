@@ -13,7 +13,7 @@ from ..formula.model import ONE_LINE
 from ..short.finishing import ShortFit
 from ..short.forms import Sum, formula_of
 from ..short.growth import Growth
-from ..short.table import EXACT, Table
+from ..short.table import EXACT, GrowthTable
 from ..short.units import Units
 from .budget import Budget, has_stalled
 from .job import Job
@@ -122,7 +122,9 @@ def _start(loss: str, job: Job, rows: Dataset, units: Units) -> Growth:
     elif loss == "relative":
         rows = RelativeLoss.of(rows, rows.y).working(rows, rows.y)
     n_rows = min(len(rows), len(job.table))
-    table = Table(rows, units, order, n_rows, min(n_rows, job.validation.evidence.max() + 1), sign)
+    table = GrowthTable(
+        rows, units, order, n_rows, min(n_rows, job.validation.evidence.max() + 1), sign
+    )
     return Growth(table, min(job.max_symbols or ONE_LINE, LONGEST), bool(job.max_symbols))
 
 

@@ -23,7 +23,7 @@ from .targets import parameters_for, targets_of
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
-class Regression(Designer):
+class RegressionDesigner(Designer):
     """`GMDHRegressor` describes the parameters and the attributes."""
 
     intervals: bool = False

@@ -10,11 +10,11 @@ from sklearn.utils import Tags
 from ..arrays import Data, Floats
 from ..robust import sensitivity
 from .base import FrontEstimator
-from .regression import Regression
+from .regression import RegressionDesigner
 
 
 @dataclass(eq=False, repr=False)
-class GMDHRegressor(RegressorMixin, FrontEstimator, Regression):
+class GMDHRegressor(RegressorMixin, FrontEstimator, RegressionDesigner):
     """One trustworthy formula from one table.
 
     >>> X = np.random.default_rng(0).random((60, 3))

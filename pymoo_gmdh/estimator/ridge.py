@@ -7,6 +7,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
+from ..parallel import one_blas_thread
 
 MOST_ROWS = 100_000  # ample for a plane
 PENALTIES = np.logspace(-4, 3, 15)
@@ -40,9 +41,10 @@ class Ridge:
 def ridge_predictions(table: Dataset, X: Floats) -> Floats:
     """With the penalty that has the least leave-one-out error."""
     rows = table.thinned(MOST_ROWS)
-    ridge = Ridge(linear_terms(rows, rows.X), rows.weights)
-    penalty = min(PENALTIES, key=lambda penalty: ridge.left_one_out(rows.y, penalty))
-    return ridge.predict(rows.y, penalty, linear_terms(rows, X))
+    with one_blas_thread:
+        ridge = Ridge(linear_terms(rows, rows.X), rows.weights)
+        penalty = min(PENALTIES, key=lambda penalty: ridge.left_one_out(rows.y, penalty))
+        return ridge.predict(rows.y, penalty, linear_terms(rows, X))
 
 
 def linear_terms(table: Dataset, X: Floats) -> Floats:

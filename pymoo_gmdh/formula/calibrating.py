@@ -36,15 +36,15 @@ def calibrated(
     rows, held_out, labels = rows.rows(some), held_out[some], labels[some]
     unseen = np.abs(rows.y - held_out)
     model = _doubting(model, (), rows, unseen)
-    own, widening = _errors_and_widths(model, (), rows)
+    own, widening = _errors_and_widths(model, rows)
     scatter = Scatter.of(rows, held_out, np.hypot(unseen, own) / widening, labels)
     model = _doubting(model, scatter.curves, rows, unseen)
-    widening = _errors_and_widths(model, (), rows)[1]
+    widening = _errors_and_widths(_with(model, curves=()), rows)[1]
     errors = unseen / widening / scatter.sizes
     scores = _order_statistics(errors, rows.weights) * _few_groups_factor(
         errors, rows.weights, labels
     )
-    return _with_scores(model, scatter.curves, scores, rows)
+    return _with_scores(model, scores, rows)
 
 
 def calibrated_like(model: AnyModel, other: Model, ratio: float, rows: Dataset) -> AnyModel:
@@ -53,9 +53,9 @@ def calibrated_like(model: AnyModel, other: Model, ratio: float, rows: Dataset) 
     rows = rows.thinned(MOST_ROWS)
     curves, scores = other.calibration.curves, other.calibration.scores
     model = _doubting(model, curves, rows)
-    mine, theirs = (_errors_and_widths(each, curves, rows)[1] for each in (model, other))
+    mine, theirs = (_errors_and_widths(each, rows)[1] for each in (model, other))
     ratio = max(ratio, 1.0) * float(np.median(theirs / mine))
-    return _with_scores(model, curves, ratio * scores, rows)
+    return _with_scores(model, ratio * scores, rows)
 
 
 def _few_groups_factor(errors: Floats, weights: Floats, labels: Ints) -> float:
@@ -76,9 +76,10 @@ def _few_groups_factor(errors: Floats, weights: Floats, labels: Ints) -> float:
 def _doubting(
     model: AnyModel, curves: tuple[Curve, ...], rows: Dataset, unseen: Floats | None = None
 ) -> AnyModel:
-    """The model with the error that each gap or unseen level adds, found by making one.
+    """The model with these curves, and the error that each gap or unseen level adds.
 
-    That is measured on the rows that have the input, beside the `unseen` errors or its own.
+    That is found by making one, on the rows that have the input, beside the `unseen` errors
+    or its own.
     """
     some, plain = rows.spacing(DOUBT_ROWS), _with(model, curves=curves, doubts={})
     values = rows.X[some][:, list(plain.read_inputs)]
@@ -111,21 +112,16 @@ def _with(model: AnyModel, **parts: Any) -> AnyModel:
     return replace(model, calibration=replace(calibration, **parts))
 
 
-def _with_scores(
-    model: AnyModel, curves: tuple[Curve, ...], scores: Floats, rows: Dataset
-) -> AnyModel:
+def _with_scores(model: AnyModel, scores: Floats, rows: Dataset) -> AnyModel:
     """No interval is narrower than the model's own errors on these rows ask for."""
-    errors, widths = _errors_and_widths(model, curves, rows)
+    errors, widths = _errors_and_widths(model, rows)
     scores = np.maximum(scores, _order_statistics(errors / widths, rows.weights, len(scores)))
     short = np.array([float(f"{score:.{DIGITS}g}") for score in scores.tolist()])
-    return _with(model, curves=curves, scores=short)
+    return _with(model, scores=short)
 
 
-def _errors_and_widths(
-    model: Model, curves: tuple[Curve, ...], rows: Dataset
-) -> tuple[Floats, Floats]:
-    """The absolute errors, and the half-widths for a score of 1 under these curves."""
-    model = _with(model, curves=curves)
+def _errors_and_widths(model: Model, rows: Dataset) -> tuple[Floats, Floats]:
+    """The absolute errors, and the half-widths for a score of 1."""
     predicted, widths = model.assess(rows.X[:, list(model.read_inputs)], WIDTH)
     return np.abs(rows.y - predicted), widths
 

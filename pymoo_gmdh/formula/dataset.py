@@ -14,6 +14,11 @@ from .columns import Columns, vector
 LARGEST = 1e60  # its fourth power, and that of its inverse, are well within a double's range
 
 
+def fields_only(self: Any) -> dict[str, Any]:
+    """A dataclass's state less cached values, so that use changes no pickle or fingerprint."""
+    return {each.name: getattr(self, each.name) for each in fields(self)}
+
+
 @dataclass(frozen=True)
 class Dataset:
     """Inputs X (rows, inputs), a target y (rows) and the rows' weights.
@@ -52,9 +57,7 @@ class Dataset:
     def __len__(self) -> int:
         return len(self.y)
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the cached values, so that use changes neither a pickle nor a fingerprint."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+    __getstate__ = fields_only
 
     def rows(self, index: Ints | slice) -> "Dataset":
         return replace(self, X=self.X[index], y=self.y[index], weights=self.weights[index])

@@ -1,7 +1,7 @@
 """A formula with all that is needed to use it on a user's table."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Bools, Data, Floats
 from ..errors import InputError
 from .columns import Columns
+from .dataset import fields_only
 from .expression import count_symbols, product, substitute
 from .formula import OUTPUT, Formula, Steps, variable
 from .gaps import Fill
@@ -186,9 +187,7 @@ class Model:
             return False
         return count_symbols(self.printed.steps[OUTPUT], whole_tables=False) <= ONE_LINE
 
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the cached formulas, so that use changes neither a pickle nor a fingerprint."""
-        return {each.name: getattr(self, each.name) for each in fields(self)}
+    __getstate__ = fields_only
 
     def read(self, X: Data) -> Floats:
         """The values that `assess` takes, from a user's table."""

@@ -26,7 +26,7 @@ from .moves import PRICE, growths
 from .pieces import MOST_PAIRED, logarithm
 from .simplifying import Pin, has_odd_exponent, loosened, regroupings, simple_values
 from .sites import SMALL
-from .table import Table
+from .table import GrowthTable
 from .tidying import tidy
 
 N_PARENTS = 6  # in each layer, all of different sizes
@@ -55,7 +55,7 @@ class Growth:
     unless `whole_tables` count. `history` has the best formula's criterion after each layer.
     """
 
-    def __init__(self, table: Table, max_symbols: int, whole_tables: bool) -> None:
+    def __init__(self, table: GrowthTable, max_symbols: int, whole_tables: bool) -> None:
         self.table, self.max_symbols, self.whole_tables = table, max_symbols, whole_tables
         self.tried: set[str] = set()
         self.found: dict[str, Grown] = {}
@@ -218,7 +218,7 @@ class Growth:
             self._join_pool(self.found[key])
 
 
-def _starts(table: Table) -> Iterator[Sum]:
+def _starts(table: GrowthTable) -> Iterator[Sum]:
     """A constant and a plane, then the exponential and the power law that fit log y.
 
     Log-odds get a plane in logarithms for those two. A constant varies with the main categories.
@@ -252,7 +252,7 @@ def _starts(table: Table) -> Iterator[Sum]:
         yield (Term(scale, by_level(*map(Factor, used, exponents))),)
 
 
-def _sign_of(table: Table) -> float:
+def _sign_of(table: GrowthTable) -> float:
     return 1.0 if np.median(table.y) >= 0 else -1.0
 
 

@@ -15,7 +15,7 @@ from ..formula.expression import Parameter
 from .forms import Factor, Levels, Sum, Term
 from .pieces import Piece, Pieces, size_of
 from .sites import Site, Sites
-from .table import Table
+from .table import GrowthTable
 from .tidying import tidy
 
 PRICE = 0.03  # a symbol must promise this share of the squared error, to rank as high
@@ -25,7 +25,7 @@ N_LENGTHENED, MOST_FACTORS = 3, 5  # the best pieces gain up to this many more f
 Move = tuple[float, int, Iterable[Sum]]  # the expected squared error, added symbols, and results
 
 
-def growths(terms: Sum, table: Table, room: int) -> Iterator[Sum]:
+def growths(terms: Sum, table: GrowthTable, room: int) -> Iterator[Sum]:
     """Changed sums of at most `room` more symbols, the most promising first."""
     moves = [move for move in _Ranking(terms, table).moves() if move[1] <= room]
     for _, _, results in sorted(moves, key=lambda move: table.priced(move[0], PRICE * move[1])):
@@ -33,7 +33,7 @@ def growths(terms: Sum, table: Table, room: int) -> Iterator[Sum]:
 
 
 class _Ranking:
-    def __init__(self, terms: Sum, table: Table) -> None:
+    def __init__(self, terms: Sum, table: GrowthTable) -> None:
         self.table, self.sites = table, Sites(terms)
         self.columns, residuals = table.derivatives(self.sites.probe)
         self.basis = _orthonormal(np.array([self.columns[id(p)] for p in self.sites.free]))

@@ -23,7 +23,7 @@ N_POINTS = 256  # at which a trend is tried
 VALUE = "f"  # the step that holds a formula's value, where its logarithm is fitted
 
 
-class Table:
+class GrowthTable:
     """`rows` holds the inputs, the target and the roots of the weights, in `units`.
 
     If `sign` is 1 or -1, errors are those of log(sign × target). `order` lists the numeric inputs,
