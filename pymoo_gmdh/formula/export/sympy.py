@@ -11,12 +11,11 @@ from ..columns import codes_of
 from ..expression import Expression, evaluate
 from ..formula import OUTPUT, variable
 from ..model import Model
+from ..rounding import EXACT_DIGITS
 from .calculation import Calculation, calculations
 from .classes import probability_formulas
 from .names import claim, output_names
 from .printing import named_inputs
-
-EXACT_DIGITS = 17  # SymPy's usual 15 would change the coefficients when it prints code
 
 
 class clip(sympy.Function):
@@ -146,6 +145,7 @@ def _build(expression: Expression, values: Mapping[str, sympy.Expr]) -> sympy.Ex
 
 
 def _exact(value: float | sympy.Expr) -> sympy.Expr:
+    """SymPy's usual 15 digits would change the coefficients when it prints code."""
     return sympy.Float(value, EXACT_DIGITS) if isinstance(value, float) else value
 
 
