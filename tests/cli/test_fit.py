@@ -20,6 +20,7 @@ from pymoo_gmdh.cli.noise import parse_noise
 from pymoo_gmdh.cli.summary import summarise_chapters
 from pymoo_gmdh.cli.tables import read_table
 from pymoo_gmdh.cli.validity import validity
+from pymoo_gmdh.estimator.regression import RegressionDesigner
 from pymoo_gmdh.robust.uncertainty import Absolute, Relative
 
 FIT = "fit clay.csv --target Su --effort 0.01"
@@ -206,10 +207,10 @@ def test_options_reach_the_estimator(run, samples, monkeypatch):
     seen = {}
 
     def fit(self, X, y, groups, time, monitor):
-        seen.update(self.get_params(), inputs=list(X), groups=set(groups))
+        seen.update(vars(self), inputs=list(X), groups=set(groups))
         raise MemoryError("it would need 90 GB")
 
-    monkeypatch.setattr(GMDHRegressor, "fit", fit)
+    monkeypatch.setattr(RegressionDesigner, "fit", fit)
     table = samples.assign(site=["north", "south"] * 20).rename(columns={"spare": "a, b"})
     table.to_csv("clay.csv", index=False)
     options = "--group site --noise 5% --noisy-inputs --max-neurons 2 --max-time 9"
@@ -283,7 +284,7 @@ def test_our_own_fault_is_not_passed_off_as_the_users(run, monkeypatch, fault):
     def fail(*_, **__):
         raise fault("a bug")
 
-    monkeypatch.setattr(GMDHRegressor, "fit", fail)
+    monkeypatch.setattr(RegressionDesigner, "fit", fail)
     with pytest.raises(fault):
         run(FIT)
 

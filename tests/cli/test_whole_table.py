@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
-from pymoo_gmdh import GMDHRegressor, NetworkSet
+from pymoo_gmdh import NetworkSet
+from pymoo_gmdh.estimator.regression import RegressionDesigner
 
 pytestmark = pytest.mark.usefixtures("workspace", "blank_report")
 FIT = "fit soils.csv --target Su --target E --effort 0.05"
@@ -138,10 +139,10 @@ def test_a_shape_reaches_the_estimator(run, monkeypatch, options, trends, limits
     seen = {}
 
     def fit(self, *_, **__):
-        seen.update(self.get_params())
+        seen.update(vars(self))
         raise MemoryError
 
-    monkeypatch.setattr(GMDHRegressor, "fit", fit)
+    monkeypatch.setattr(RegressionDesigner, "fit", fit)
     run(f"{FIT} {options}", 1)
     assert (seen["monotonic_cst"], seen["target_range"]) == (trends, limits)
 
