@@ -72,6 +72,32 @@ TUNING = {
         "modeldata/hpc_data class",
     ],
 }
+UNTUNED = [  # for `removals.py`
+    "MASS/cpus perf name estperf",
+    "MASS/birthwt bwt low",
+    "MASS/cats Hwt",
+    "MASS/mcycle accel",
+    "MASS/UScrime y",
+    "MASS/gilgais e30",
+    "datasets/swiss Fertility",
+    "datasets/quakes stations",
+    "datasets/attenu accel event station",
+    "datasets/ChickWeight weight Chick",
+    "datasets/Theoph conc Subject",
+    "lattice/ethanol NOx",
+    "DAAG/ais pcBfat lbm",
+    "DAAG/possum totlngth case",
+    "carData/Leinhardt infant",
+    "openintro/bdims wgt",
+    "AER/CASchools read district school county math",
+    "Ecdat/Electricity cost",
+    "robustbase/NOxEmissions LNOx",
+    "mosaicData/RailTrail volume dayType",
+    "modeldata/deliveries time_to_delivery",
+    "nlme/Dialyzer rate Subject index",
+    "nlme/Wafer current",
+    "nlme/Soybean weight Plot",
+]
 
 
 def arguments(description):
@@ -82,9 +108,13 @@ def arguments(description):
 
 
 def tables(kind, tuning):
+    return load((TUNING if tuning else REPORTED)[kind])
+
+
+def load(entries):
     """By name, a frame of inputs and the target, for a fixed sample of the rows that have one."""
     found = {}
-    for name, target, *dropped in map(str.split, (TUNING if tuning else REPORTED)[kind]):
+    for name, target, *dropped in map(str.split, entries):
         package, name = name.split("/")
         if package == "sklearn":
             table = getattr(datasets, f"load_{name}")(as_frame=True).frame
