@@ -4,7 +4,6 @@ A worker takes a while to import the package, and takes no task until it has. Wh
 has done, for whatever reason, this process does itself, so a fault is raised here.
 """
 
-import atexit
 import gc
 import os
 import signal
@@ -24,7 +23,6 @@ def tune_process() -> None:
     """For a process of our own, before NumPy is imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin
     gc.set_threshold(COLLECT_AFTER)
-    atexit.register(gc.freeze)  # so that nothing is searched for cycles at the end
 
 
 class Workers:

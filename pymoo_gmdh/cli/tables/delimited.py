@@ -2,12 +2,11 @@
 
 import csv
 import io
-import json
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+import chardet
 import numpy as np
 
 from ...errors import InputError
@@ -15,9 +14,9 @@ from .grid import HEAD_ROWS, MAX_CELLS, MAX_COLUMNS, Source, check_size
 from .numerals import numeral
 from .separators import SEPARATORS, find_separator, split
 
-UTF_8 = "ascii", "utf-8", "utf-8-sig"
-CONTROL = re.compile(rb"[\0-\x08\x0e-\x1f]")  # text has next to none of these bytes
-MOST_CONTROL = 0.01  # share of them, past which a file is binary
+# A few column names are too little text to tell one legacy code page from another.
+UTF_8 = ["ascii", "utf-8", "utf-8-sig"]
+USUAL_ENCODINGS = [*UTF_8, "utf-16", "utf-16-le", "utf-32", "cp1252"]
 SAMPLE_BYTES = 200_000  # enough to tell the encoding, if the rest is ASCII
 BLOCK_BYTES = 2**21  # read at once: few calls into pandas, and still within the processor's cache
 SAMPLE_CHARACTERS = 20_000  # of each line: keeps the trials quick on a very wide table
@@ -38,7 +37,7 @@ class TextFile(Source):
         sample = [self._row(row)[:SAMPLE_CHARACTERS] for row in range(len(self.lines))[:HEAD_ROWS]]
         name, self.width = find_separator(sample, separator)
         self.separator, self.description = SEPARATORS[name], f"{name}-separated {found} text"
-        if encoding is None and found == "Windows-1252":
+        if encoding is None and "1252" in found:
             self.advice = " If names look garbled, give the file's --encoding, such as gbk."
         self._check_width(self.width)
         if self.separator != " ":
@@ -103,7 +102,9 @@ def _as_utf8(data: np.ndarray, stated: str | None) -> tuple[np.ndarray, str]:
     """The text in UTF-8, and the encoding that it had."""
     rest_is_ascii = data[SAMPLE_BYTES:].max(initial=0) < 128
     sample = (data[:SAMPLE_BYTES] if rest_is_ascii else data).tobytes()
-    encoding = stated or _encoding_of(sample)
+    options: Any = {"include_encodings": USUAL_ENCODINGS, "max_bytes": len(sample) + 1}
+    if not (encoding := stated or chardet.detect(sample, **options)["encoding"]):
+        raise InputError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
     try:
         if rest_is_ascii and encoding in UTF_8:
             sample.decode(encoding)
@@ -119,20 +120,6 @@ def _as_utf8(data: np.ndarray, stated: str | None) -> tuple[np.ndarray, str]:
             "or give its --encoding, such as cp1251."
         ) from None
     return data, encoding
-
-
-def _encoding_of(sample: bytes) -> str:
-    """Unicode, or else Windows-1252: a few names are too little text to tell code pages apart."""
-    if (marked := json.detect_encoding(sample)) != "utf-8":  # by a byte-order mark, or zero bytes
-        return marked
-    head = sample[:SAMPLE_BYTES].rstrip(b"\0\x1a")  # these may pad a file's end
-    if 2 * head.count(b"\n\0") > head.count(b"\n"):
-        return "utf-16-le"
-    if len(CONTROL.findall(head)) > MOST_CONTROL * len(head):
-        raise InputError("The file is not a table: save it as CSV or xlsx, or give --encoding.")
-    with suppress(UnicodeError):
-        return "ascii" if sample.decode().isascii() else "utf-8"
-    return "Windows-1252"
 
 
 def _line_bounds(data: np.ndarray) -> np.ndarray:
