@@ -12,7 +12,7 @@ from .job import Job
 from .ridge import linear_terms
 
 MOST_ROWS = 10_000  # ample for a plane
-STRENGTHS = np.logspace(-3, 3, 10)  # logistic regression's C
+STRENGTHS = np.logspace(-3, 3, 10)  # of the rows against the penalty, which some call C
 TUNING_FOLDS = 4  # that choose it
 
 
@@ -41,6 +41,6 @@ def _logistic_path(table: Dataset, X: Floats, strengths: Floats) -> Floats:
     model = LogisticRegression(warm_start=True, max_iter=300)
     for k, strength in enumerate(strengths if len(seen) > 1 else ()):
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            model.set_params(C=strength).fit(table.X, table.y, table.weights)
+            model.fit(table.X, table.y, strength * table.weights)
         found[k][:, seen] = model.predict_proba(X).clip(1e-15) * shares[seen].sum()
     return found

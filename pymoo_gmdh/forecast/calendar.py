@@ -97,8 +97,8 @@ class Calendar:
             return np.busday_offset(EPOCH, counts).astype("M8[s]")
         if self.unit == "month":
             months = counts.astype("M8[M]")
-            days = months.astype("M8[D]") + (self.day - 1)
-            return np.minimum(days, (months + 1).astype("M8[D]") - 1).astype("M8[s]")
+            days = np.minimum(self.day, _lengths(months)) - 1
+            return (months.astype("M8[D]") + days.astype("m8[D]")).astype("M8[s]")
         return counts.astype("M8[s]")
 
     def label(self, time: int) -> str:
@@ -182,8 +182,12 @@ def _months(dates: Dates) -> tuple[Ints, Ints, Ints]:
     """Each date's month since 1970, its day, and that month's length."""
     months = dates.astype("M8[M]")
     first, days = months.astype("M8[D]"), dates.astype("M8[D]")
-    lengths = (months + 1).astype("M8[D]") - first
-    return months.astype(int), (days - first).astype(int) + 1, lengths.astype(int)
+    return months.astype(int), (days - first).astype(int) + 1, _lengths(months)
+
+
+def _lengths(months: Dates) -> Ints:
+    """In days."""
+    return ((months + np.timedelta64(1, "M")).astype("M8[D]") - months.astype("M8[D]")).astype(int)
 
 
 def _tidy(step: float) -> float:

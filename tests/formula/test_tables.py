@@ -87,7 +87,7 @@ def test_a_logistic_fit_is_scikit_learns():
     fit = Fit.at(formula, logistic=True).on(rows).improved(rows, 50, 1e-14)
 
     def reference(kept):
-        model = LogisticRegression(C=1e12, tol=1e-10).fit(x[kept, None], y[kept], weights[kept])
+        model = LogisticRegression(tol=1e-10).fit(x[kept, None], y[kept], 1e12 * weights[kept])
         return model.decision_function(x[:, None])
 
     odds = reference(slice(None))
