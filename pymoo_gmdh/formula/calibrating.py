@@ -103,7 +103,7 @@ def _doubting(
         elif model.fills:
             unaided = doubt(place, model.fills[j].usual)
             doubts[j] = doubt(place, np.nan) if model.fills[j].sources else unaided, unaided
-    return _with(model, doubts=doubts)
+    return _with(plain, doubts=doubts)
 
 
 def _with(model: AnyModel, **parts: Any) -> AnyModel:
