@@ -18,6 +18,7 @@ from .figures import Figures, Responses, error_figures, front_figures
 from .findings import chapters_of
 from .fits import TargetFit, marked_rows, recommended_models
 from .pages import template
+from .pictures import start_drawing
 
 PAGE, CHAPTER = "report.html.jinja", "chapter.html.jinja"
 SAMPLE_ROWS = style.MOST_POINTS  # of a larger table, on which pictures and shares are worked out
@@ -46,22 +47,14 @@ def render_report(
     `settings` are the labelled values that repeat it; `notes` say what was read and left out.
     """
     values, figures = zip(*(chapter for fit in fits for chapter in _chapters(fit)), strict=True)
-    # A worker draws a whole chapter in the time that this process would take to import matplotlib.
-    tasks = (workers or Workers(0)).start(_pictures, None, figures)
+    drawn = start_drawing(figures, workers or Workers(0))
     texts = [chapter for fit in fits for chapter in chapters_of(fit, fits)]
     page, body = template(PAGE), template(CHAPTER)
-    drawn = tasks.finish(lambda number, _: _pictures(None, figures[number]), lambda _: False)
     chapters = [
         {"title": text.title, "html": body.render(own, sections=text.sections, pictures=pictures)}
-        for text, own, pictures in zip(texts, values, drawn, strict=True)
+        for text, own, pictures in zip(texts, values, drawn(), strict=True)
     ]
     return page.render(title=title, settings=settings, notes=notes, chapters=chapters)
-
-
-def _pictures(_: None, figures: Figures) -> dict[str, str]:
-    from .drawing import picture
-
-    return {name: picture(figure) for name, figure in figures.items()}
 
 
 def _chapters(fit: TargetFit) -> list[tuple[dict[str, Any], Figures]]:
