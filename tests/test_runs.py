@@ -290,7 +290,7 @@ def expected():
 def test_a_stopped_estimator_resumes_to_the_same_model(expected, tmp_path):
     unbroken, resumed = [], []
     predictions(unbroken.append)
-    assert predictions(lambda share: share >= unbroken[-4], checkpoint=tmp_path) != expected
+    assert predictions(lambda share: share >= unbroken[-3], checkpoint=tmp_path) != expected
     assert predictions(resumed.append, checkpoint=tmp_path) == expected
     assert len(resumed) < len(unbroken) - 2  # the first search was not run again
 
