@@ -14,7 +14,6 @@ from ..robust.uncertainty import Noise
 from ..short.finishing import ShortFit
 from ..short.units import Units
 from .budget import Budget, Monitor
-from .consensus import consensus, voters
 from .finalists import CONSTANT, Finisher
 from .formulas import Weighting, grow_formulas, loss_of
 from .front import Front
@@ -50,20 +49,17 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
 
         # Noise can take a value past a logarithm's origin, so noisy copies keep plain scales.
         scales = scale_choices(job.table)[: 1 if job.noisy_inputs else None]
-        networks = search_networks(sample, scorer, scales, budget, NETWORK_SHARE)
+        networks, history = search_networks(sample, scorer, scales, budget, NETWORK_SHARE)
 
         rows = emphasised(every, weighting(job.table).weights / job.table.weights)
         finisher, threads = Finisher(rows, scorer, units), Threads(job.n_jobs)
         lines = [finisher.mean(softened(job.table))]
         lines += filter(None, threads.map(Finisher.formula, finisher, formulas.sums))
-        pools = [networks.searched, networks.varied, [line.scored for line in lines]]
-        points = consensus(voters(pools, len(sample.table)), seen, weighting.loss, rng)
-        finisher = replace(finisher, points=points)
-        finalists = lines + threads.map(Finisher.network, finisher, networks.finalists)
+        finalists = lines + threads.map(Finisher.network, finisher, networks)
         most = max(job.max_symbols or np.inf, lines[0].network.n_symbols)
         allowed = [f.with_fills(job.fills) for f in finalists if f and f.network.n_symbols <= most]
-        front = Front.of(allowed, scorer, sample.validation.evidence)
-        return Design(front, networks.history)
+        front = Front.of(allowed, scorer)
+        return Design(front, history)
 
 
 def constant_design(job: Job) -> Design:
@@ -73,7 +69,7 @@ def constant_design(job: Job) -> Design:
     weighting = Weighting(loss_of(rows), ShortFit.of(CONSTANT, rows, units))
     scorer = Scorer(replace(job, splits=[(every, every)] * 2, validation=alone), rows, weighting)
     mean = Finisher(rows, scorer, units).mean(rows).with_fills(job.fills)
-    return Design(Front.of([mean], scorer, every), np.empty(0))
+    return Design(Front.of([mean], scorer), np.empty(0))
 
 
 def _subsample(job: Job, rng: np.random.Generator) -> Job:

@@ -42,12 +42,11 @@ class Finalist:
 
 @dataclass(frozen=True)
 class Finisher:
-    """`rows` are all that models are fitted to, weighted. Curved networks also get `points`."""
+    """`rows` are all that models are fitted to, weighted for the loss."""
 
     rows: Dataset
     scorer: Scorer
     units: Units
-    points: Dataset | None = None
 
     def mean(self, table: Dataset) -> Finalist:
         """The constant that every other model must beat."""
@@ -59,11 +58,10 @@ class Finisher:
 
     def network(self, candidate: Candidate) -> Finalist | None:
         fit, rows = cast(JointFit, candidate.fit), self.rows
-        guided = rows if fit.layout.is_linear or not self.points else rows.joined(self.points)
-        fit = fit.refitted(guided, steps_for(rows, FINAL_STEPS))
+        fit = fit.refitted(rows, steps_for(rows, FINAL_STEPS))
         if fit.layout.is_plane:
             return self._finalist(fit, finishing.printed(_plane(fit), rows), None)
-        fit = shortening.pruned(fit).refitted(guided, steps_for(rows, PRUNED_STEPS))
+        fit = shortening.pruned(fit).refitted(rows, steps_for(rows, PRUNED_STEPS))
         return self._finalist(fit, shortening.printed(fit, rows), fit.layout)
 
     def _finalist(self, fit: Fitted, model: Model | None, layout: Layout | None) -> Finalist | None:

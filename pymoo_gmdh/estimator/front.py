@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
-from ..arrays import Ints
 from ..formula.loss import Loss, RelativeLoss
 from ..network import GMDHNetwork
 from ..robust.selection import compromise, error_points
@@ -39,7 +38,7 @@ class Front:
     short: Choice
 
     @classmethod
-    def of(cls, finalists: Sequence[Finalist], scorer: Scorer, labels: Ints) -> "Front":
+    def of(cls, finalists: Sequence[Finalist], scorer: Scorer) -> "Front":
         """The first of the `finalists` is the mean. A model that doesn't beat it is left out."""
         mean, rounding = finalists[0], ROUNDING * scorer.weighted.variance
         to_beat = mean.merit * np.exp(-LUCK / len(scorer.table))
@@ -48,7 +47,7 @@ class Front:
             if finalist.merit < to_beat:
                 distinct.setdefault(finalist.network.formula(), finalist)
         kept = _non_dominated([*distinct.values()], rounding)
-        judge = Judge([finalist.scored for finalist in kept], labels, rounding, scorer.loss.power)
+        judge = Judge([finalist.scored for finalist in kept], rounding, scorer.loss.power)
         is_short = np.array([finalist.network.is_short for finalist in kept])
         # Noisy inputs give every model much the same error, which would hide a real difference.
         choose = judge.lowest if scorer.noisy_inputs and scorer.noisy is not None else judge.choose

@@ -1,6 +1,6 @@
 """A job's networks: structures are screened neuron by neuron, then searched on with refinement."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
@@ -11,7 +11,6 @@ from ..network.layout import Layout
 from ..robust import GMDHNSGA2, ResampledGMDHProblem
 from ..robust.operators import repeats
 from .budget import Budget
-from .consensus import N_VOTERS
 from .front import design_points
 from .job import Job
 from .refined import LAYERS, RefinedProblem, refine
@@ -22,28 +21,24 @@ from .starts import by_importance, chain_links, linear_trees, starting_genomes
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 140  # for 300 rows; more rows cost more and mislead less, so get fewer
 PATIENCE = 3  # generations without a gain, after which the refined search ends
+TRIAL_SPACING = 3  # the scales are compared on every third starting network
 PLAIN_SHARE = 0.2  # of the time for networks
 PLAIN_TABLES = 50
 PLAIN_COPY_ROWS = 1000  # that noisy copies make up
 N_BEST, N_SIZES = 4, 6  # shortlisted for their merit, and as the best of their size
 
 
-@dataclass(frozen=True)
-class Networks:
-    finalists: list[Candidate]
-    searched: list[Candidate]  # the search's best
-    varied: list[Candidate]  # its first networks, and the linear ones
-    history: Floats  # the mean PE of each refined network, in the order of evaluation
-
-
 def search_networks(
     job: Job, scorer: Scorer, choices: list[Floats], budget: Budget, share: float
-) -> Networks:
-    """`choices` are the columns' log scales to try, of which the first has no logarithms."""
+) -> tuple[list[Candidate], Floats]:
+    """The finalists, and the mean PE of each refined network in the order of evaluation.
+
+    `choices` are the columns' log scales to try, of which the first has no logarithms.
+    """
     plain, starts = _screen(replace(job, table=scorer.weighted.scored), budget, share * PLAIN_SHARE)
     problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
-    first = {problem: problem.candidates(starts) for problem in problems}
-    problem = min(problems, key=lambda p: sum(sorted(c.merit for c in first[p])[:3]))
+    trials = starts[-2::-TRIAL_SPACING]
+    problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
 
     evaluations = REFINED_EVALUATIONS * (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
@@ -52,22 +47,18 @@ def search_networks(
         job, budget, share, problem, algorithm, evaluations, "scores", PATIENCE
     )
     scores = [Scores(*row) for row in logged.tolist()]
-    ranked = np.argsort([score.merit for score in scores], kind="stable")
+    best = genomes[np.argmin([score.merit for score in scores])]
 
-    layouts = _unsearched(job, [choices[0], problem.origins], genomes[ranked[0]])
+    layouts = _unsearched(job, [choices[0], problem.origins], best)
     others = [refine(layout, scorer) for layout in layouts]
     sizes = [*(4 * count_neurons(genomes) + 2), *(layout.n_coefficients for layout in layouts)]
     listed = _shortlist(scores + [candidate.scores for candidate in others], sizes)
     widest = max(len(layout.inputs) for layout in layouts)  # no choice of inputs flatters these
     ridges = [k for k, each in enumerate(layouts) if each.is_linear and len(each.inputs) == widest]
     listed = np.union1d(listed, len(genomes) + np.array(ridges, int))
-    return Networks(
-        finalists=problem.candidates(genomes[listed[listed < len(genomes)]])
-        + [others[i - len(genomes)] for i in listed[listed >= len(genomes)]],
-        searched=problem.candidates(genomes[ranked[:N_VOTERS]]) + others,
-        varied=[candidate for some in first.values() for candidate in some] + others,
-        history=np.array([score.mean_pe for score in scores]),
-    )
+    finalists = problem.candidates(genomes[listed[listed < len(genomes)]])
+    finalists += [others[i - len(genomes)] for i in listed[listed >= len(genomes)]]
+    return finalists, np.array([score.mean_pe for score in scores])
 
 
 def _screen(job: Job, budget: Budget, share: float) -> tuple[ResampledGMDHProblem, Ints]:

@@ -63,14 +63,9 @@ class Scores(NamedTuple):
 
 @dataclass(frozen=True)
 class Candidate:
-    """A fit and its scores. `losses` splits its merit among the rows, and `noisy_losses` is the
-    same with noisy inputs.
-    """
-
     fit: Fitted
     scores: Scores
-    losses: Floats
-    noisy_losses: Floats
+    noisy_merit: float  # the merit with the stated noise on the inputs
     optimism: float  # the factor that the error and the merit include
 
     @property
@@ -127,7 +122,7 @@ class Scorer:
         own = noisy if self.noisy_inputs else clean
         totals = own.sum(), own @ self.emphasis, noisy.sum()
         scores = Scores(*np.fmin([*moments(errors)[0], *noise_free, *totals], WORST).tolist())
-        return Candidate(fit, scores, own * self.emphasis, noisy * self.emphasis, optimism)
+        return Candidate(fit, scores, float(np.fmin(noisy @ self.emphasis, WORST)), optimism)
 
     def _freedom(self, fit: Fitted, residuals: Floats) -> float:
         """For each row, with which a search has fitted the check rows' errors (splits, rows) too.
@@ -137,16 +132,16 @@ class Scorer:
         groups. A model that spends nearly that much freedom on them has memorised them.
         """
         n_rows, n_groups = len(self.table), self.n_groups
-        freedom = fit.freedom + 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
+        choice = 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
         if n_groups == n_rows:
-            return freedom / n_rows
+            return (fit.freedom + choice) / n_rows
         weights = self.weighted.weights * self.shares[1].any(axis=0)
         unseen = np.sum(residuals * (self.shares[1] > 0), axis=0)
         sums, sizes = (np.bincount(self.evidence, part) for part in (weights * unseen, weights))
         shared = np.sum(sums**2 / (sizes + 1e-300)) / (weights @ unseen**2 + 1e-300)
-        spent = freedom * fit.share_between(self.weighted, self.evidence)
+        spent = fit.freedom * fit.share_between(self.weighted, self.evidence)
         between = spent / max(n_groups - spent, LEAST_LEFT * spent, 1e-9)
-        return shared * between + (1 - shared) * freedom / n_rows
+        return shared * between + ((1 - shared) * fit.freedom + choice) / n_rows
 
 
 def emphasised(copies: Dataset, emphasis: Floats) -> Dataset:
