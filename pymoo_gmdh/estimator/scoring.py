@@ -132,16 +132,16 @@ class Scorer:
         groups. A model that spends nearly that much freedom on them has memorised them.
         """
         n_rows, n_groups = len(self.table), self.n_groups
-        choice = 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
+        freedom = fit.freedom + 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
         if n_groups == n_rows:
-            return (fit.freedom + choice) / n_rows
+            return freedom / n_rows
         weights = self.weighted.weights * self.shares[1].any(axis=0)
         unseen = np.sum(residuals * (self.shares[1] > 0), axis=0)
         sums, sizes = (np.bincount(self.evidence, part) for part in (weights * unseen, weights))
         shared = np.sum(sums**2 / (sizes + 1e-300)) / (weights @ unseen**2 + 1e-300)
-        spent = fit.freedom * fit.share_between(self.weighted, self.evidence)
+        spent = freedom * fit.share_between(self.weighted, self.evidence)
         between = spent / max(n_groups - spent, LEAST_LEFT * spent, 1e-9)
-        return shared * between + ((1 - shared) * fit.freedom + choice) / n_rows
+        return shared * between + (1 - shared) * freedom / n_rows
 
 
 def emphasised(copies: Dataset, emphasis: Floats) -> Dataset:
