@@ -16,7 +16,7 @@ from multiprocessing import get_context
 from typing import Any
 
 WAIT = 0.1  # seconds between looks at the monitor
-COLLECT_AFTER = 100_000  # new objects. A search makes millions, few of them in cycles
+COLLECT_AFTER = 1_000_000  # new objects, which is more than the imports make. Few are in cycles
 
 
 def tune_process() -> None:

@@ -69,11 +69,13 @@ class Dataset:
     def spacing(self, most: int) -> slice:
         return slice(None, None, len(self) // most + 1)
 
-    @cached_property
+    @property
     def scored(self) -> "Dataset":
         """A table of numbers only, with each level's score in its place."""
-        if not self.scores:
-            return self
+        return self._scored if self.scores else self  # cached, it would be freed late
+
+    @cached_property
+    def _scored(self) -> "Dataset":
         X = self.X.copy()
         for j, scores in self.scores.items():
             X[:, j] = np.append(scores, 0.0)[X[:, j].astype(int)]

@@ -18,7 +18,6 @@ _CODES = {
     "-": kernels.SUBTRACT,
     "*": kernels.MULTIPLY,
     "/": kernels.DIVIDE,
-    "**": kernels.POWER,
     "neg": kernels.NEGATE,
     "exp": kernels.EXP,
     "log": kernels.LOG,
@@ -109,54 +108,14 @@ class Tape:
     """
 
     def __init__(self, steps: Mapping[str, Expression], inputs: Sequence[int]) -> None:
-        code = [(kernels.INPUT, place, 0, 0, False) for place in range(len(inputs))]
-        slots = {variable(j): place for place, j in enumerate(inputs)}
-        numbers: dict[int, float] = {}
-        free: dict[int, int] = {}  # a parameter's identity, and its slot
-        logs: dict[int, int] = {}
-        self.tables: list[slice] = []
-
-        def emit(operation: int, a: int, b: int, c: int = 0) -> int:
-            code.append((operation, a, b, c, code[a][4] or code[b][4]))
-            return len(code) - 1
-
-        def place(node: Any) -> int:
-            if type(node) is str:
-                return slots[node]
-            if isinstance(node, float):
-                if id(node) in free:
-                    return free[id(node)]
-                numbers[len(code)] = node
-                if is_free := type(node) is Parameter:
-                    free[id(node)] = len(code)
-                code.append((kernels.NUMBER, 0, 0, 0, is_free))
-                return len(code) - 1
-            operation, operands = node
-            a = place(operands[0])
-            if operation == LOOKUP:
-                before = len(free)
-                first, *others = map(place, operands[1:])
-                self.tables += [slice(before, len(free))] * (len(free) > before)
-                code.append((kernels.LOOKUP, a, first, len(others), len(free) > before))
-                return len(code) - 1
-            if operation == "if_known":
-                return emit(kernels.IF_KNOWN, a, place(operands[1]), place(operands[2]))
-            if operation == "clip":
-                return emit(
-                    kernels.MIN, emit(kernels.MAX, a, place(operands[1])), place(operands[2])
-                )
-            b = place(operands[1]) if len(operands) > 1 else a
-            if operation == "**" and a not in logs and (code[b][4] or numbers[b] not in (2, 3)):
-                logs[a] = len(code)
-                code.append((kernels.LOG, a, a, 0, False))  # the power finds its own derivative
-            return emit(_CODES[operation], a, b, logs.get(a, 0))
-
+        writer = _Writer(inputs)
+        code, slots, numbers, free = writer.code, writer.slots, writer.numbers, writer.free
         for name, step in steps.items():
-            slots[name] = place(step)
+            slots[name] = writer.place(step)
         if slots[OUTPUT] != len(code) - 1:  # the kernels take the last slot for the output
-            slots[OUTPUT] = emit(kernels.MAX, slots[OUTPUT], slots[OUTPUT])
+            slots[OUTPUT] = writer.emit(kernels.MAX, slots[OUTPUT], slots[OUTPUT])
         self.code, self.slots = np.fromiter(chain(*code), np.int64).reshape(-1, 5), slots
-        self.numbers = np.zeros(len(code))
+        self.numbers, self.tables = np.zeros(len(code)), writer.tables
         self.numbers[list(numbers)] = list(numbers.values())
         self.free = np.array(list(free.values()), np.int64)
         self.parameters = [numbers[slot] for slot in free.values()]
@@ -171,3 +130,62 @@ class Tape:
         if parameters is not None:
             numbers[self.free] = parameters
         return numbers
+
+
+class _Writer:
+    """A tape as it is written. Each method returns the slot of a value."""
+
+    def __init__(self, inputs: Sequence[int]) -> None:
+        self.code = [(kernels.INPUT, place, 0, 0, False) for place in range(len(inputs))]
+        self.slots = {variable(j): place for place, j in enumerate(inputs)}
+        self.numbers: dict[int, float] = {}
+        self.free: dict[int, int] = {}  # a parameter's identity, and its slot
+        self.logs: dict[int, int] = {}
+        self.tables: list[slice] = []
+
+    def emit(self, operation: int, a: int, b: int, c: int = 0) -> int:
+        code = self.code
+        code.append((operation, a, b, c, code[a][4] or code[b][4]))
+        return len(code) - 1
+
+    def place(self, node: Any) -> int:
+        if type(node) is str:
+            return self.slots[node]
+        if isinstance(node, float):
+            return self._number(node)
+        operation, operands = node
+        a = self.place(operands[0])
+        if operation == LOOKUP:
+            return self._lookup(a, operands[1:])
+        b = self.place(operands[1]) if len(operands) > 1 else a
+        if operation == "**":
+            return self._power(a, b)
+        if operation == "if_known":
+            return self.emit(kernels.IF_KNOWN, a, b, self.place(operands[2]))
+        if operation == "clip":
+            return self.emit(kernels.MIN, self.emit(kernels.MAX, a, b), self.place(operands[2]))
+        return self.emit(_CODES[operation], a, b)
+
+    def _number(self, number: float) -> int:
+        if id(number) in self.free:
+            return self.free[id(number)]
+        self.numbers[slot := len(self.code)] = number
+        if is_free := type(number) is Parameter:
+            self.free[id(number)] = slot
+        self.code.append((kernels.NUMBER, 0, 0, 0, is_free))
+        return slot
+
+    def _lookup(self, level: int, values: Sequence[float]) -> int:
+        before = len(self.free)
+        first, *others = map(self.place, values)
+        if is_free := len(self.free) > before:
+            self.tables.append(slice(before, len(self.free)))
+        self.code.append((kernels.LOOKUP, level, first, len(others), is_free))
+        return len(self.code) - 1
+
+    def _power(self, base: int, exponent: int) -> int:
+        is_plain = not self.code[exponent][4] and self.numbers[exponent] in (2, 3)
+        if not is_plain and base not in self.logs:
+            self.logs[base] = len(self.code)
+            self.code.append((kernels.LOG, base, base, 0, False))  # a power has its own derivative
+        return self.emit(kernels.POWER, base, exponent, self.logs.get(base, 0))
