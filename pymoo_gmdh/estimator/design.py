@@ -47,14 +47,15 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
         weighting = formulas.weighting
         scorer = Scorer(sample, seen, weighting)
 
-        # Noise can take a value past a logarithm's origin, so noisy copies keep plain scales.
-        scales = scale_choices(job.table)[: 1 if job.noisy_inputs else None]
-        networks, history = search_networks(sample, scorer, scales, budget, NETWORK_SHARE)
-
         rows = emphasised(every, weighting(job.table).weights / job.table.weights)
         finisher, threads = Finisher(rows, scorer, units), Threads(job.n_jobs)
         lines = [finisher.mean(softened(job.table))]
         lines += filter(None, threads.map(Finisher.formula, finisher, formulas.sums))
+
+        # Noise can take a value past a logarithm's origin, so noisy copies keep plain scales.
+        scales = scale_choices(job.table)[: 1 if job.noisy_inputs else None]
+        to_beat = min(line.merit for line in lines)
+        networks, history = search_networks(sample, scorer, scales, to_beat, budget, NETWORK_SHARE)
         finalists = lines + threads.map(Finisher.network, finisher, networks)
         most = max(job.max_symbols or np.inf, lines[0].network.n_symbols)
         allowed = [f.with_fills(job.fills) for f in finalists if f and f.network.n_symbols <= most]

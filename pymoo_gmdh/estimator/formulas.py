@@ -24,7 +24,7 @@ LONGEST = 32  # symbols, however many `max_symbols` allows
 TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
 LAST_LAYERS = 3  # which draw on all the restarts
-PATIENCE, SIGNAL_PATIENCE = 2, 2.5  # idle layers, and more for each factor e of error removed
+PATIENCE, SIGNAL_PATIENCE = 2, 2  # idle layers, and more for each factor e of error removed
 PRECISE = 7.0  # such factors, or R² = 0.999: the sign of a law
 ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial

@@ -10,7 +10,7 @@ from ..network.batch import count_neurons
 from ..network.layout import Layout
 from ..robust import GMDHNSGA2, ResampledGMDHProblem
 from ..robust.operators import repeats
-from .budget import Budget
+from .budget import Budget, has_stalled
 from .front import design_points
 from .job import Job
 from .refined import LAYERS, RefinedProblem, refine
@@ -20,7 +20,7 @@ from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 140  # for 300 rows; more rows cost more and mislead less, so get fewer
-PATIENCE = 3  # generations without a gain, after which the refined search ends
+PATIENCE = 2  # generations without a gain, after which networks that trail the formulas give up
 TRIAL_SPACING = 3  # the scales are compared on every third starting network
 PLAIN_SHARE = 0.2  # of the time for networks
 PLAIN_TABLES = 50
@@ -29,23 +29,26 @@ N_BEST, N_SIZES = 4, 6  # shortlisted for their merit, and as the best of their 
 
 
 def search_networks(
-    job: Job, scorer: Scorer, choices: list[Floats], budget: Budget, share: float
+    job: Job, scorer: Scorer, choices: list[Floats], to_beat: float, budget: Budget, share: float
 ) -> tuple[list[Candidate], Floats]:
     """The finalists, and the mean PE of each refined network in the order of evaluation.
 
-    `choices` are the columns' log scales to try, of which the first has no logarithms.
+    `choices` are the columns' log scales to try, of which the first has no logarithms. A search
+    whose best merit is behind `to_beat` ends when it stalls.
     """
     plain, starts = _screen(replace(job, table=scorer.weighted.scored), budget, share * PLAIN_SHARE)
     problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
     trials = starts[-2::-TRIAL_SPACING]
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
 
+    def is_over(least: list[float]) -> bool:
+        patience = PATIENCE * job.effort
+        return least[-1] > to_beat and has_stalled(np.log(least).tolist(), patience, len(job.table))
+
     evaluations = REFINED_EVALUATIONS * (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
     share *= 1 - PLAIN_SHARE
-    genomes, logged = search(
-        job, budget, share, problem, algorithm, evaluations, "scores", PATIENCE
-    )
+    genomes, logged = search(job, budget, share, problem, algorithm, evaluations, "scores", is_over)
     scores = [Scores(*row) for row in logged.tolist()]
     best = genomes[np.argmin([score.merit for score in scores])]
 

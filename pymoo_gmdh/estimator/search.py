@@ -1,5 +1,6 @@
 """Running `minimize` within a job's budgets, and keeping all that it evaluates."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import joblib
@@ -13,7 +14,7 @@ from ..arrays import Floats, Ints
 from ..network.batch import network_keys
 from ..robust.operators import repeats, whole
 from ..runs import minimize_resumable
-from .budget import Budget, has_stalled
+from .budget import Budget
 from .job import Job
 
 
@@ -25,24 +26,19 @@ def search(
     algorithm: Algorithm,
     evaluations: float,
     output: str,
-    patience: float | None = None,
+    is_over: Callable[[list[float]], bool] = lambda _: False,
 ) -> tuple[Ints, Floats]:
     """The different genomes evaluated, in order, and this `output` of the problem for each.
 
-    A search for one objective ends early if it stalls for `patience` generations.
+    `is_over` may end the search. It is given the first objective's least value in each generation.
     """
-
-    def is_stalled(running: Algorithm) -> bool:
-        if patience is None:
-            return False
-        history = running.data.setdefault("least", [])
-        history.append(np.log(running.opt[0].F[0] + 1e-300))
-        return has_stalled(history, patience * job.effort, len(job.table))
 
     def record(running: Algorithm) -> None:
         batch = running.off if isinstance(running.off, Population) else running.pop
         running.data.setdefault("log", []).append(batch.get("X", output))
-        if budget.is_spent(share, min(running.termination.perc, 1.0)) or is_stalled(running):
+        least = running.data.setdefault("least", [])
+        least.append(running.opt.get("F")[:, 0].min())
+        if budget.is_spent(share, min(running.termination.perc, 1.0)) or is_over(least):
             running.termination.terminate()
             running.termination.update(running)
 

@@ -31,7 +31,7 @@ SHRINKAGE_LIMITS = 0.1, 1e6
 # A close fit is trusted further: neurons' bounds have the margin TRUST / (1 - R²), from 5% to 50%.
 TRUST = 0.004
 
-CHOICE = 2.5  # coefficients' worth of freedom in the choice of a neuron's sources
+CHOICE = 3.0  # coefficients' worth of freedom in the choice of a neuron's sources
 LEAST_UNEXPLAINED = 0.15  # so that classes without overlap start with moderate log-odds
 LEAST_PENALTY = 1e-9  # for each row; keeps the equations solvable when the fit is exact
 REWEIGH_EVERY = 3  # steps

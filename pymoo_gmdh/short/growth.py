@@ -32,7 +32,7 @@ from .tidying import tidy
 N_PARENTS = 6  # in each layer, all of different sizes
 N_GROWN, N_PRUNED = 4, 2  # children of each
 FIRST_STEPS, MORE_STEPS = 5, 15  # of a child's fit; it gets more only if it is near the front
-NEAR = 0.3  # in the logarithm of the squared error
+NEAR = 0.12  # in the logarithm of the squared error
 PULL = 0.2  # a parent ranks by its gap to the front, and this share of its gap to the best
 SLACK = 4  # symbols past the limit, from which pruning may come back
 RESTART_EVERY = 7  # layers
