@@ -25,7 +25,6 @@ TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
 LAST_LAYERS = 3  # which draw on all the restarts
 PATIENCE, SIGNAL_PATIENCE = 2, 2  # idle layers, and more for each factor e of error removed
-PRECISE = 7.0  # such factors, or R² = 0.999: the sign of a law
 ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
 
@@ -73,13 +72,7 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
 
     for growth in growths.values():
         grow(growth, trial)
-    leader = growths[_likelier(growths, rows, job.noisy_inputs)]
-    grow(leader, main)
-    if (
-        leader.signal > PRECISE
-    ):  # there is a law to find, and the other loss takes other paths to it
-        for other in filter(lambda growth: growth is not leader, growths.values()):
-            grow(other, main)
+    grow(growths[_likelier(growths, rows, job.noisy_inputs)], main)
     name = _likelier(growths, rows, job.noisy_inputs)
     growths[name].unite()
     grow(growths[name], last)
