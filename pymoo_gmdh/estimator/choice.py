@@ -9,6 +9,7 @@ from ..arrays import Floats, Ints
 from .scoring import Candidate
 
 CLOSE = 0.02  # a model is as good as the best if its error is no more than this share higher
+STEADIER = 0.05  # the same, for a model that the stated noise harms less
 
 
 @dataclass(frozen=True)
@@ -28,14 +29,12 @@ class Choice:
         close, lowest = f"{CLOSE:.0%}", f"has the lowest cross-validated {error}"
         if self.is_strict:
             return f"Model {self.best} {lowest} with the stated noise on its inputs."
-        against = f"no more than {close} worse than model {self.best}, which {lowest}"
+        against = f"worse than model {self.best}, which {lowest}"
         if self.chosen != self.shortest:
-            return (
-                f"Model {self.chosen} {lowest if self.chosen == self.best else f'is {against}'}. "
-                f"Model {self.shortest} is shorter and as accurate, but the noise harms it more."
-            )
+            own = lowest if self.chosen == self.best else f"is at most {STEADIER:.0%} {against}"
+            return f"Model {self.chosen} {own}. The noise harms it less than model {self.shortest}."
         if self.chosen != self.best:
-            return f"Model {self.chosen} is the shortest that is {against}."
+            return f"Model {self.chosen} is the shortest that is no more than {close} {against}."
         others = f"; each shorter model is more than {close} worse"
         return f"Model {self.best} {lowest}{others if self.best else ''}."
 
@@ -50,21 +49,22 @@ class Judge:
         self.merits = np.array([c.merit for c in scored])
         self.noisy_merits = np.array([c.noisy_merit for c in scored])
         self.clean = np.array([c.scores.pe * c.optimism for c in scored])
-        self.rounding, self.close = rounding, (1 + CLOSE) ** power
+        self.rounding, self.power = rounding, power
 
     def choose(self, rows: Ints) -> Choice:
         """Among these rows."""
-        good = self._as_good(rows, self.merits)
-        chosen = self._as_good(good, self.noisy_merits)[0]
-        return Choice(_least(rows, self.merits), int(good[0]), int(chosen), int(good[0]))
+        shortest = int(self._within(CLOSE, rows, self.merits)[0])
+        steady = self._within(CLOSE, self._within(STEADIER, rows, self.merits), self.noisy_merits)
+        chosen = shortest if shortest in steady else int(steady[0])
+        return Choice(_least(rows, self.merits), shortest, chosen, shortest)
 
     def lowest(self, rows: Ints) -> Choice:
         """The best of these rows, however long it is."""
         best = _least(rows, self.merits)
         return Choice(best, best, best, _least(rows, self.clean), is_strict=True)
 
-    def _as_good(self, rows: Ints, merits: Floats) -> Ints:
-        return rows[merits[rows] <= self.close * merits[rows].min() + self.rounding]
+    def _within(self, share: float, rows: Ints, merits: Floats) -> Ints:
+        return rows[merits[rows] <= (1 + share) ** self.power * merits[rows].min() + self.rounding]
 
 
 def _least(rows: Ints, errors: Floats) -> int:

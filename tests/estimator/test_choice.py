@@ -28,10 +28,11 @@ def test_the_shorter_model_wins_if_its_rmse_is_close(shorter, chosen, reason):
     assert reason in choice.reason("RMSE")
 
 
-def test_stated_noise_decides_only_among_equally_accurate_models():
-    choice = choose(finalist(2.0, noisy=2.0), finalist(1.0, noisy=9.0), finalist(1.01, noisy=5.0))
+def test_stated_noise_decides_only_among_about_equally_accurate_models():
+    choice = choose(finalist(2.0, noisy=2.0), finalist(1.0, noisy=9.0), finalist(1.1, noisy=5.0))
     assert (choice.noise_ignored, choice.chosen) == (1, 2)
-    assert "Model 1 is shorter and as accurate, but the noise harms" in choice.reason("RMSE")
+    assert choice.reason("RMSE").endswith("The noise harms it less than model 1.")
+    assert choose(finalist(1.0, noisy=9.0), finalist(1.11, noisy=5.0)).chosen == 0
 
 
 def test_for_noisy_inputs_the_lowest_error_wins_however_close():

@@ -174,7 +174,7 @@ def test_a_large_table_is_searched_in_part_and_refitted_on_all_rows(monkeypatch)
 def test_stated_noise_decides_between_equals_and_its_cost_is_shown():
     rng = np.random.default_rng(0)
     inputs = pd.DataFrame({"shaky": X[:, 0], "steady": X[:, 0] + 1 + rng.normal(0, 0.003, 80)})
-    model = quick(noise={"shaky": "30%"}).fit(inputs, (X[:, 0] + 0.5) ** 2 + rng.normal(0, 0.3, 80))
+    model = quick(noise={"shaky": "30%"}).fit(inputs, X[:, 0] ** 2 + rng.normal(0, 0.3, 80))
     assert model.network_.input_names == ("steady",)
     ignored, stated = model.tradeoff_.to_numpy()
     assert stated[0] < 1.05 * ignored[0]
