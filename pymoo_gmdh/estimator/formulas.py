@@ -66,7 +66,7 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
     def grow(growth: Growth, n_layers: int) -> None:
         for _ in range(n_layers):
             progress = max(g.n_layers for g in growths.values()) / (trial + main + last)
-            if budget.is_spent(share, progress) or _is_over(growth, job.effort):
+            if budget.is_spent(share, progress) or _is_over(growth, job):
                 break
             growth.add_layer()
 
@@ -94,9 +94,14 @@ def loss_of(rows: Dataset) -> Loss:
     return LogLoss() if rows.columns.classes else Loss()
 
 
-def _is_over(growth: Growth, effort: float) -> bool:
-    """Precise rows can tell many formulas apart, so their search waits longer for a gain."""
-    patience = effort * (PATIENCE + SIGNAL_PATIENCE * growth.signal)
+def _is_over(growth: Growth, job: Job) -> bool:
+    """Precise rows can tell many formulas apart, so their search waits longer for a gain.
+
+    Under `max_symbols` networks can hardly compete, and the formulas get their whole search.
+    """
+    if job.max_symbols:
+        return growth.is_done
+    patience = job.effort * (PATIENCE + SIGNAL_PATIENCE * growth.signal)
     return growth.is_done or has_stalled(growth.history, patience, growth.table.n_rows)
 
 

@@ -25,7 +25,7 @@ class GMDHRegressor(RegressorMixin, FrontEstimator, RegressionDesigner):
     Parameters:
 
     - `noise`: the uncertainty of the table's columns, in any form that `Uncertainty` lists. It
-      drives the objectives, and decides among equally accurate models. None invents none.
+      drives the objectives, and decides among about equally accurate models. None adds none.
     - `noisy_inputs`: fit for future inputs that carry this noise on top of the table's own.
     - `intervals`: repeat the whole search on outer folds, for `held_out_` and `predict_interval`.
     - `cv`: a number of folds, a scikit-learn splitter or a list of splits.

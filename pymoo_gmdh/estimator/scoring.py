@@ -16,6 +16,7 @@ from .formulas import Weighting
 from .job import Job
 
 N_TABLES = 16  # noisy tables, each scored on every split
+NEURON = 3.0  # coefficients' worth of freedom in the choice of a curved neuron's sources
 LEAST_LEFT = 0.1  # groups left over, for each one's worth of freedom: keeps the factor finite
 
 
@@ -24,6 +25,9 @@ class Fitted(Protocol):
 
     @property
     def freedom(self) -> float: ...
+
+    @property
+    def n_curved(self) -> int: ...
 
     @property
     def wildness(self) -> float: ...
@@ -113,7 +117,8 @@ class Scorer:
         errors = np.einsum("stn,asn->ast", drawn, self.shares).reshape(1, 2, -1)
         noise_free = np.einsum("stn,asn->a", measured, self.shares) / n_splits
         freedom = self._freedom(fit, y - self.loss.expected(fitted + shifts[:, 0]))
-        optimism = self.loss.optimism(noise_free[1], freedom + fit.wildness / self.n_groups)
+        freedom += NEURON * fit.n_curved / len(y) + fit.wildness / self.n_groups
+        optimism = self.loss.optimism(noise_free[1], freedom)
         clean, noisy = (
             np.einsum("stn,sn->n", squares, self.shares[1])
             * (optimism / n_splits / squares.shape[1])

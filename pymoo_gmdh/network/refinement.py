@@ -31,7 +31,6 @@ SHRINKAGE_LIMITS = 0.1, 1e6
 # A close fit is trusted further: neurons' bounds have the margin TRUST / (1 - R²), from 5% to 50%.
 TRUST = 0.004
 
-CHOICE = 3.0  # coefficients' worth of freedom in the choice of a neuron's sources
 LEAST_UNEXPLAINED = 0.15  # so that classes without overlap start with moderate log-odds
 LEAST_PENALTY = 1e-9  # for each row; keeps the equations solvable when the fit is exact
 REWEIGH_EVERY = 3  # steps
@@ -82,8 +81,12 @@ class JointFit:
 
     @property
     def freedom(self) -> float:
-        """The effective coefficients, and more for the choice of each neuron's sources."""
-        return self.determined + (not self.layout.is_linear) * CHOICE * len(self.layout.links)
+        return self.determined
+
+    @property
+    def n_curved(self) -> int:
+        """The neurons whose sources a search chose. A linear network's make no difference."""
+        return 0 if self.layout.is_linear else len(self.layout.links)
 
     @property
     def wildness(self) -> float:

@@ -53,6 +53,10 @@ class ShortFit:
         return self.fit.determined + count_symbols(self.terms) / 2
 
     @property
+    def n_curved(self) -> int:
+        return 0
+
+    @property
     def wildness(self) -> float:
         return self.units.wildness(self.fit, OUTPUT)
 
