@@ -16,7 +16,7 @@ from .job import Job
 from .refined import LAYERS, RefinedProblem, refine
 from .scoring import Candidate, Scorer, Scores
 from .search import search
-from .starts import linear_trees, starting_genomes
+from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 140  # for 300 rows; more rows cost more and mislead less, so get fewer
@@ -50,17 +50,17 @@ def search_networks(
     share *= 1 - PLAIN_SHARE
     genomes, logged = search(job, budget, share, problem, algorithm, evaluations, "scores", is_over)
     scores = [Scores(*row) for row in logged.tolist()]
+    best = genomes[np.argmin([score.merit for score in scores])]
 
-    layouts = _ridges(job, [choices[0], problem.origins])
-    ridges = [refine(layout, scorer) for layout in layouts]
+    layouts = _unsearched(job, [choices[0], problem.origins], best)
+    others = [refine(layout, scorer) for layout in layouts]
     sizes = [*(4 * count_neurons(genomes) + 2), *(layout.n_coefficients for layout in layouts)]
-    listed = _shortlist(scores + [ridge.scores for ridge in ridges], sizes)
+    listed = _shortlist(scores + [candidate.scores for candidate in others], sizes)
     widest = max(len(layout.inputs) for layout in layouts)  # no choice of inputs flatters these
-    finalists = problem.candidates(genomes[np.sort(listed[listed < len(genomes)])]) + [
-        ridge
-        for k, ridge in enumerate(ridges, len(genomes))
-        if k in listed or len(ridge.fit.inputs) == widest
-    ]
+    ridges = [k for k, each in enumerate(layouts) if each.is_linear and len(each.inputs) == widest]
+    listed = np.union1d(listed, len(genomes) + np.array(ridges, int))
+    finalists = problem.candidates(genomes[listed[listed < len(genomes)]])
+    finalists += [others[i - len(genomes)] for i in listed[listed >= len(genomes)]]
     return finalists, np.array([score.mean_pe for score in scores])
 
 
@@ -85,10 +85,14 @@ def _screen(job: Job, budget: Budget, share: float) -> tuple[ResampledGMDHProble
     return problem, starting_genomes(genomes, mean_pe, job.table, LAYERS, job.neuron_cap)
 
 
-def _ridges(job: Job, scales: list[Floats]) -> list[Layout]:
-    """Linear networks on more and more of the inputs."""
+def _unsearched(job: Job, scales: list[Floats], best: Ints) -> list[Layout]:
+    """Ridge regressions and, if the best network reads one input, chains of neurons on it."""
     trees = linear_trees(job.table, job.neuron_cap)
-    layouts = (Layout.of(tree, "linear", True, origins) for origins in scales for tree in trees)
+    layouts = [Layout.of(tree, "linear", True, origins) for origins in scales for tree in trees]
+    if len(inputs := sorted(set(best.tolist()))) <= 2:
+        only = [int(j) for j in by_importance(job.table) if j in inputs][:1]
+        for links in chain_links(job.neuron_cap):
+            layouts.append(Layout.linking(only, links, "quadratic", True, scales[-1]))
     return list(dict.fromkeys(layouts))
 
 

@@ -11,6 +11,7 @@ from ..network.training import TrainingSet
 from ..robust.operators import repeats
 
 N_STARTS = 10
+LONGEST_CHAIN = 4
 MOST_LINEAR_INPUTS = 256  # the linear network's equations grow with the square of this
 
 
@@ -41,6 +42,15 @@ def linear_trees(table: Dataset, max_neurons: int | None) -> list[Tree]:
     while sizes[-1] < len(inputs):
         sizes.append(min(max(sizes[-1] + 1, sizes[-1] * 3 // 2), len(inputs)))
     return [from_genome(inputs[:size]) for size in sizes]
+
+
+def chain_links(max_neurons: int | None) -> list[Ints]:
+    """Links of 2, 3 and 4 neurons on one input: each reads the neuron before it, and the input.
+
+    A structure string can't spell these, as it takes two equal sources for no neuron.
+    """
+    lengths = range(2, min(LONGEST_CHAIN, max_neurons or LONGEST_CHAIN) + 1)
+    return [np.array([[0, k] for k in range(length)]) for length in lengths]
 
 
 def by_importance(table: Dataset) -> Ints:
