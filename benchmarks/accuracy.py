@@ -1,7 +1,7 @@
 """`GMDHRegressor` against Operon, ridge, the `gmdh` package and gradient boosting.
 
 Five 75/25 splits of each table, on one thread: of random rows with `independent_rows=True`, and of
-whole groups with the default settings. Needs `pip install pyoperon`.
+whole groups with the default settings.
 """
 
 import time
@@ -11,6 +11,7 @@ import gmdh_peer
 import joblib
 import numpy as np
 import operon_peer
+import other_python
 import pandas as pd
 from common import (
     at_most,
@@ -57,7 +58,8 @@ def fit_estimator(model, X, y, X_test):
 
 def fit_gmdh(python, name, X, y, X_test):
     scaler = StandardScaler().fit(X)
-    return gmdh_peer.run(python, name, scaler.transform(X), y, scaler.transform(X_test))
+    X, X_test = scaler.transform(X), scaler.transform(X_test)
+    return other_python.call(python, gmdh_peer.fit, X, y, X_test, name=name)
 
 
 def measure(splits, operon, gmdh_python=None, **options):
@@ -99,13 +101,17 @@ def summarise(runs):
 
 if __name__ == "__main__":
     parser = table_arguments(__doc__)
+    parser.add_argument("--operon-python", required=True, help="a Python that has pyoperon")
     parser.add_argument("--gmdh-python", help="a Python that has the gmdh package")
     parser.add_argument("--cache", help="a folder that keeps Operon's results and times")
     parser.add_argument("--parts", nargs="+", default=["rows", "small", "short", "groups"])
     args = parser.parse_args()
-    full, cached = read_tables(args.tables), joblib.Memory(args.cache, verbose=0).cache
-    long = cached(operon_peer.long)
-    short = partial(cached(operon_peer.short), max_length=16, max_symbols=16)
+    full, call = (
+        read_tables(args.tables),
+        joblib.Memory(args.cache, verbose=0).cache(other_python.call),
+    )
+    long = partial(call, args.operon_python, operon_peer.long)
+    short = partial(call, args.operon_python, operon_peer.short, max_length=16, max_symbols=16)
     seed, on_rows = args.first_seed, partial(measure, independent_rows=True)
     parts = {
         "rows": on_rows(five_splits(full, seed), long, args.gmdh_python),

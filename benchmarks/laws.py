@@ -7,11 +7,13 @@ noise on the whole range.
 
 import argparse
 import json
+from functools import partial
 from pathlib import Path
 
 import joblib
 import numpy as np
 import operon_peer
+import other_python
 import pandas as pd
 from common import rmse, show
 from threadpoolctl import threadpool_limits
@@ -41,7 +43,8 @@ def measure(laws, noise, first_seed, operon):
         yield {
             "law": name,
             "ours": rmse(model.predict(X_test), y_test) / y_test.std(),
-            "Operon": rmse(operon(X, y, X_test, seed, 30)[0], y_test) / y_test.std(),
+            "Operon": rmse(operon(X, y, X_test, seed=seed, max_length=30)[0], y_test)
+            / y_test.std(),
             "symbols": model.n_symbols,
         }
 
@@ -49,11 +52,13 @@ def measure(laws, noise, first_seed, operon):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("laws", type=Path)
+    parser.add_argument("--operon-python", required=True, help="a Python that has pyoperon")
     parser.add_argument("--first-seed", type=int, default=1000)
     parser.add_argument("--cache", help="a folder that keeps the peer's results")
     args = parser.parse_args()
     laws = json.loads(args.laws.read_text())
-    operon = joblib.Memory(args.cache, verbose=0).cache(operon_peer.short)
+    call = joblib.Memory(args.cache, verbose=0).cache(other_python.call)
+    operon = partial(call, args.operon_python, operon_peer.short)
     for noise in 0.01, 0.0:
         with threadpool_limits(1), np.errstate(all="ignore"):
             runs = pd.DataFrame(measure(laws, noise, args.first_seed, operon)).set_index("law")

@@ -1,4 +1,7 @@
-"""Operon, set up for long models and for short ones. Needs `pip install pyoperon`."""
+"""Operon, set up for long models and for short ones.
+
+python3.14 -m venv OPERON && OPERON/bin/pip install pyoperon scikit-learn
+"""
 
 import re
 import time

@@ -4,6 +4,7 @@ import time
 
 import gmdh_peer
 import numpy as np
+import other_python
 import workloads as w
 from common import least_time, rmse
 from pymoo.core.problem import ElementwiseProblem
@@ -67,7 +68,9 @@ def against_mia(python):
         (X, y), (X_test, y_test) = w.table(rows, inputs), w.table(20_000, inputs, seed=1)
         arrays = X[: rows // 2], y[: rows // 2], X[rows // 2 :], y[rows // 2 :]
         ours = least_time(lambda a=arrays: GMDHNetwork.grow(*a, keep=3), repeats)
-        predicted, theirs = gmdh_peer.run(python, "Mia", X, y, X_test, repeats, k_best=3)
+        predicted, theirs = other_python.call(
+            python, gmdh_peer.fit, X, y, X_test, name="Mia", repeats=repeats, k_best=3
+        )
         error = rmse(GMDHNetwork.grow(*arrays, keep=3).predict(X_test), y_test)
         say(f"grow, {rows} × {inputs}: times as fast as gmdh.Mia", theirs / ours, "2")
         say(
