@@ -1,6 +1,24 @@
 """Robust GMDH formulas and building-block optimisation for pymoo."""
 
-import lazy_loader
+lazy from .eda import GMDHEDA, ClassicGMDHEDA
+lazy from .estimator.classifier import GMDHClassifier
+lazy from .estimator.regressor import GMDHRegressor
+lazy from .forecast import GMDHForecaster
+lazy from .network import GMDHNetwork, NetworkSet
+lazy from .robust import GMDHNSGA2, GMDHProblem, RobustGMDHProblem, select_robust
+lazy from .surrogate import SurrogateProblem
 
-# The names are listed in __init__.pyi and imported on first use, so the command starts quickly.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__ = [
+    "GMDHEDA",
+    "GMDHNSGA2",
+    "ClassicGMDHEDA",
+    "GMDHClassifier",
+    "GMDHForecaster",
+    "GMDHNetwork",
+    "GMDHProblem",
+    "GMDHRegressor",
+    "NetworkSet",
+    "RobustGMDHProblem",
+    "SurrogateProblem",
+    "select_robust",
+]

@@ -10,11 +10,14 @@ from functools import cache, partial
 from importlib.util import find_spec
 from numbers import Integral
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
+
+lazy from distributed import Client
+lazy from joblib import cpu_count
+lazy from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
-
-T = TypeVar("T")
+lazy from .remote import Lease, check_installed
 
 
 class _OneBlasThread:
@@ -45,7 +48,6 @@ one_blas_thread = _OneBlasThread()
 @cache
 def _controller() -> Any:
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be found)
-    from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController()
 
@@ -59,11 +61,9 @@ class Threads:
             raise InputError(f"n_jobs must be a count of threads or -1 for all, not {n_jobs!r}")
         self.count: int = int(n_jobs)
         if self.count < 0:
-            from joblib import cpu_count  # which knows the limits set on this process
-
             self.count = max(cpu_count() + 1 + self.count, 1)
 
-    def map(self, function: Callable[..., T], shared: Any, items: Iterable[Any]) -> list[T]:
+    def map[T](self, function: Callable[..., T], shared: Any, items: Iterable[Any]) -> list[T]:
         if self.count == 1:
             return [function(shared, item) for item in items]
         with ThreadPoolExecutor(self.count) as pool:  # no thread outlives the call: safe to fork
@@ -91,8 +91,6 @@ class Cluster:
             self.address = scheduler.scheduler.address
             self._client, self._owns_client = scheduler, False
         client = self.client
-        from .remote import check_installed
-
         try:
             check_installed(client)
         except InputError:
@@ -104,8 +102,6 @@ class Cluster:
         if self._client is None:
             if not find_spec("distributed"):
                 raise InputError('A cluster needs Dask: pip install "dask[distributed]"')
-            from distributed import Client
-
             try:
                 self._client = Client(self.address, set_as_default=False, timeout=10)
             except OSError as error:
@@ -119,7 +115,7 @@ class Cluster:
         """The number of threads on all workers."""
         return max(sum(self.client.nthreads().values()), 1)
 
-    def map(
+    def map[T](
         self,
         function: Callable[..., T],
         shared: Any,
@@ -127,8 +123,6 @@ class Cluster:
         monitor: Callable[[float], bool | None] | None = None,
     ) -> list[T]:
         """`monitor` is told the share done. If it returns True, nothing is returned."""
-        from .remote import Lease
-
         if self._lease is None or shared is not self._shared:
             self._release()
             self._lease, self._shared = Lease(self.client, shared), shared
@@ -152,7 +146,7 @@ class Cluster:
             self._client.close()
             self._client = None
 
-    def __enter__(self) -> "Cluster":
+    def __enter__(self) -> Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -161,7 +155,7 @@ class Cluster:
     def __getstate__(self) -> dict[str, str]:
         return {"address": self.address}
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Cluster":
+    def __deepcopy__(self, memo: dict[int, Any]) -> Cluster:
         return self
 
     def _release(self) -> None:

@@ -31,7 +31,7 @@ class Workers:
     def __init__(self, count: int, *modules: str) -> None:
         self._workers = [_Worker(modules) for _ in range(count)]
 
-    def start(self, function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> "Tasks":
+    def start(self, function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> Tasks:
         """Begin to call `function(shared, item)` for each item."""
         tasks = Tasks(len(items))
         for worker in self._workers:
@@ -43,7 +43,7 @@ class Workers:
             worker.close()
         self._workers = []
 
-    def __enter__(self) -> "Workers":
+    def __enter__(self) -> Workers:
         return self
 
     def __exit__(self, *_: object) -> None:

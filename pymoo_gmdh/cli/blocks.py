@@ -5,7 +5,6 @@ All their text is plain: each medium escapes it in its own way.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from ..network import GMDHNetwork
 
@@ -42,7 +41,7 @@ class Listing:
     lines: Sequence[str]
 
 
-Block: TypeAlias = Prose | Grid | Equations | Listing
+type Block = Prose | Grid | Equations | Listing
 
 
 @dataclass(frozen=True)

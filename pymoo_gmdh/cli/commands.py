@@ -1,19 +1,25 @@
-"""The commands and their options. Each imports its work when run, so `--help` is quick."""
+"""The commands and their options. Their work is imported lazily, so `--help` is quick."""
 
 import atexit
 import gc
 import math
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from ..errors import InputError
 from .console import Program
-
-if TYPE_CHECKING:
-    from .tables import Table
+lazy from .cores import workers_for
+lazy from .fitting import fit_demo, fit_table
+lazy from .folder import FORECAST_RESULTS, results_folder
+lazy from .forecasting import ForecastRequest, forecast_saved, forecast_table
+lazy from .output import deliver, for_excel, goes_to_file, unused_path
+lazy from .prediction import predict_table
+lazy from .request import Request
+lazy from .results import load_models
+lazy from .tables import Table, read_table
 
 
 class _Range(click.FloatRange):
@@ -190,30 +196,17 @@ def fit(table: Path, **options: Any) -> None:
     TABLE is delimited text or a workbook. The results are model.json, front.json, front.csv,
     held-out.csv and report.html. Ctrl-C keeps the best front so far.
     """
-    from .cores import workers_for
-
-    with workers_for(options) as workers:
-        from .fitting import fit_table
-        from .folder import results_folder
-        from .request import Request
-
-        with results_folder(options.pop("out"), table, options.pop("overwrite")) as folder:
-            source = _read(table, options)
-            fit_table(source, table.name, Request(**options), folder, workers)
+    out, overwrite = options.pop("out"), options.pop("overwrite")
+    with workers_for(options) as workers, results_folder(out, table, overwrite) as folder:
+        fit_table(_read(table, options), table.name, Request(**options), folder, workers)
 
 
 @main.command()
 @search_options
 def demo(out: Path | None, overwrite: bool, **options: Any) -> None:
     """Run fit on a synthetic table of 80 clay samples, with 10% noise."""
-    from .cores import workers_for
-
-    with workers_for(options) as workers:
-        from .fitting import fit_demo
-        from .folder import results_folder
-
-        with results_folder(out, Path("demo"), overwrite) as folder:
-            fit_demo(folder, workers, **options)
+    with workers_for(options) as workers, results_folder(out, Path("demo"), overwrite) as folder:
+        fit_demo(folder, workers, **options)
 
 
 @main.command()
@@ -227,10 +220,6 @@ def predict(model: Path, table: Path, pick: str | None, level: float, **options:
     MODEL is a model file, or the folder that fit wrote. Columns are matched by name. Each row
     gains its prediction, an interval or each class's probability, and an out-of-range flag.
     """
-    from .output import deliver, for_excel, goes_to_file
-    from .prediction import predict_table
-    from .results import load_models
-
     out, overwrite = options.pop("out"), options.pop("overwrite")
     models = load_models(model, pick)
     source = click.get_current_context().get_parameter_source("level")
@@ -248,9 +237,6 @@ def export(model: Path, format: str, pick: str | None, out: Path | None, overwri
 
     MODEL is a model file, or the folder that fit wrote.
     """
-    from .output import deliver, unused_path
-    from .results import load_models
-
     models = load_models(model, pick)
     content = models.to_json().decode() if format == "json" else models.export(format)
     if isinstance(content, str):
@@ -302,10 +288,6 @@ def forecast(table: Path, out: Path | None, overwrite: bool, **options: Any) -> 
     TABLE has a row for each time. The results are forecast.csv, forecast.png, model.json and
     report.html. In place of TABLE, give that folder to forecast again from the saved formula.
     """
-    from .folder import FORECAST_RESULTS, results_folder
-    from .forecasting import ForecastRequest, forecast_saved, forecast_table
-    from .output import deliver
-
     reading = {name: options.pop(name) for name in READING}
     is_saved = table.is_dir() or table.suffix == ".json"
     if options["future"]:  # a sheet and its lines are TABLE's, if that is a table
@@ -319,8 +301,6 @@ def forecast(table: Path, out: Path | None, overwrite: bool, **options: Any) -> 
         click.echo(forecast_table(_read(table, reading), table.name, request, folder))
 
 
-def _read(path: Path, options: dict[str, Any]) -> "Table":
+def _read(path: Path, options: dict[str, Any]) -> Table:
     """Read a table, taking the options for that out of `options`."""
-    from .tables import read_table
-
     return read_table(path, **{name: options.pop(name) for name in READING})

@@ -70,7 +70,7 @@ class Program(click.Group):
 def _one_line_errors() -> Iterator[None]:
     try:
         yield
-    except (BrokenPipeError, click.exceptions.NoArgsIsHelpError):
+    except BrokenPipeError, click.exceptions.NoArgsIsHelpError:
         raise  # click ends quietly on the first, and shows the help for the second
     except KeyboardInterrupt:
         tell("Aborted.")

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from ..network import NetworkSet
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -15,8 +14,8 @@ class TargetFit:
     """A fitted regressor or classifier, with its rows. `caveats` say what its test error lacks."""
 
     estimator: Any
-    X: "pd.DataFrame"
-    y: "pd.Series"
+    X: pd.DataFrame
+    y: pd.Series
     caveats: Sequence[str] = ()
 
     @property

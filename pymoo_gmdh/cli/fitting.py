@@ -32,6 +32,7 @@ from .summary import summarise_chapters
 from .tables import Table, TrainingData, read_table
 from .tables.messages import counted, listed, quoted
 from .tables.names import SHOWN_NAMES
+lazy from .report import render_report
 
 DEMO_TABLE = "synthetic-clay.csv"
 ADDRESS = re.compile(r"((tcp|tls|wss?|ucx)://)?[^/]+:\d{1,5}")  # Dask hangs on a malformed one
@@ -158,8 +159,6 @@ def _attach_units(fit: TargetFit, table: Table) -> None:
 
 
 def _save_report(fits: Sequence[TargetFit], folder: Path, **options: Any) -> None:
-    from .report import render_report
-
     page = render_report(fits, **options)
     write_atomically(folder / REPORT, page.encode(errors="replace"))
 

@@ -8,6 +8,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from filelock import FileLock, Timeout
+
 from ..errors import InputError
 from .console import tell
 from .output import unused_path
@@ -120,8 +122,6 @@ def recover(folder: Path) -> None:
 @contextmanager
 def _held(folder: Path) -> Iterator[None]:
     """The system holds the lock, so that it ends with the process, however that ends."""
-    from filelock import FileLock, Timeout  # slow to import, and `predict` does without it
-
     try:
         lock = FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:

@@ -21,6 +21,8 @@ from .tables import Table, input_matrix
 from .tables.dates import TimeColumns
 from .tables.inputs import measured_columns
 from .tables.messages import counted, listed, quoted
+lazy from .forecast_report import describe, draw, picture, render
+lazy from .summary import summarise
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,6 @@ def forecast_table(
     table: Table, source: str, request: ForecastRequest, folder: ResultsFolder
 ) -> str:
     """Fit, forecast and write the results. Returns what the terminal shows."""
-    from .forecast_report import describe, draw, picture, render
-    from .summary import summarise
-
     if request.target is None:
         raise InputError("Give --target: the name of the column to forecast.")
     target = table.column(request.target).name
@@ -167,7 +166,7 @@ def _ahead(
             tell(*table.notes, *notes)
         has_target = target in table.names and np.isfinite(table.column(target).values).any()
         y = input_matrix(table, [target])[0][:, 0] if has_target else np.full(len(times), np.nan)
-        if (end := times[np.isfinite(y)].max(initial=now - 1) + 1) > now:
+        if (end := int(times[np.isfinite(y)].max(initial=now - 1)) + 1) > now:
             rows = in_order(np.vstack([y, given.T]), times, now, end)
             forecaster.update(rows[0], pd.DataFrame(rows[1:].T, columns=names) if names else None)
             n_gaps, last = int(np.isnan(rows[0]).sum()), forecaster.calendar_.label(end - 1)

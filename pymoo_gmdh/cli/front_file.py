@@ -5,7 +5,7 @@ Format 2 holds one front. Format 3 holds one for each target, or for each class 
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Raw, Struct
@@ -16,9 +16,7 @@ from ..network.file_parts import Header, require
 from ..network.model import dumps, loads
 from .fits import marked_rows
 from .tables.messages import counted, listed, quoted
-
-if TYPE_CHECKING:
-    from ..estimator.designer import Designer
+lazy from ..estimator.designer import Designer
 
 FORMAT = "pymoo-gmdh front"
 ONE_FRONT, SEVERAL_FRONTS = 2, 3  # the versions that are written
@@ -35,7 +33,7 @@ class _SavedFronts(Struct):
     fronts: Annotated[list[_SavedFront], Meta(min_length=1)]
 
 
-def dump_fronts(estimators: Sequence["Designer"], settings: dict[str, str]) -> bytes:
+def dump_fronts(estimators: Sequence[Designer], settings: dict[str, str]) -> bytes:
     fronts = list(map(_front_of, estimators))
     version, body = (SEVERAL_FRONTS, _SavedFronts(fronts)) if fronts[1:] else (ONE_FRONT, fronts[0])
     file = {"format": FORMAT, "version": version, "settings": settings}
@@ -68,7 +66,7 @@ def pick_from_fronts(path: Path, pick: str | None) -> NetworkSet:
     return NetworkSet(tuple(picked))
 
 
-def _front_of(estimator: "Designer") -> _SavedFront:
+def _front_of(estimator: Designer) -> _SavedFront:
     points = {point: row for row, at in enumerate(estimator.front_["point"]) for point in at}
     recommended, short = marked_rows(estimator)
     return _SavedFront(recommended, points, [Raw(dumps(n)) for n in estimator.networks_], short)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from ..workers import Workers
 from .figures import Figures
+lazy from .drawing import picture
 
 Pictures = dict[str, str]  # a data URL for each figure
 
@@ -19,6 +20,4 @@ def start_drawing(chapters: Sequence[Figures], workers: Workers) -> Callable[[],
 
 
 def _draw(_: None, figures: Figures) -> Pictures:
-    from .drawing import picture
-
     return {name: picture(figure) for name, figure in figures.items()}

@@ -54,7 +54,7 @@ class _Use:
     notes: list[str]
 
     @classmethod
-    def of(cls, network: GMDHNetwork, table: Table) -> "_Use":
+    def of(cls, network: GMDHNetwork, table: Table) -> _Use:
         takes_gaps = network.fills is not None
         used, notes = input_matrix(table, network.input_names, network.columns.levels, takes_gaps)
         optional, optional_notes = _optional_inputs(network, table)

@@ -15,6 +15,7 @@ from .noise import Errors, parse_noise
 from .shape import addressed, parse_limits, parse_trends
 from .tables import Table, TrainingData, training_data
 from .tables.messages import counted, quoted
+lazy from ..estimator.classifier import GMDHClassifier
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,6 @@ class Request:
                 "monotonic_cst": trends[target] or None,
             }
             if data.has_classes:
-                from ..estimator.classifier import GMDHClassifier  # which imports scikit-learn
-
                 estimators[target] = GMDHClassifier(held_out=self.intervals, **shared)
                 continue
             levels: dict[str, tuple[str, ...]] = dict.fromkeys(data.categories, ())

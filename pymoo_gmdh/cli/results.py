@@ -2,19 +2,17 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..files import write_atomically
 from ..network import NetworkSet
-from .fits import TargetFit, recommended_models
 from .folder import FRONT, FRONT_TABLE, HELD_OUT, MODEL, recover
 from .front_file import dump_fronts, pick_from_fronts
 from .output import as_text, csv_bytes, for_excel
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from .fits import TargetFit, recommended_models
 
 
 def save_models(fits: Sequence[TargetFit], settings: dict[str, str], folder: Path) -> None:
@@ -28,8 +26,6 @@ def save_models(fits: Sequence[TargetFit], settings: dict[str, str], folder: Pat
 
 def save_held_out(fits: Sequence[TargetFit], lines: np.ndarray, folder: Path) -> None:
     """Each held-out row's line in the user's file, its target, and every model's prediction."""
-    import pandas as pd
-
     tables = {}
     for fit in fits:
         if held_out := fit.estimator.held_out_:
@@ -69,10 +65,8 @@ def _class_columns(held_out: Any) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     return held_out.rows, columns | {"fold": held_out.folds + 1}
 
 
-def _save_tables(tables: dict[str, "pd.DataFrame"], kind: str | None, path: Path) -> None:
+def _save_tables(tables: dict[str, pd.DataFrame], kind: str | None, path: Path) -> None:
     """One below the other. With a `kind`, a first column of that name says whose each row is."""
-    import pandas as pd
-
     whole = pd.concat(tables.values(), ignore_index=True).astype(object)
     rows = [list(whole), *whole.where(whole.notna(), "").to_numpy().tolist()]
     if kind:

@@ -32,7 +32,7 @@ class Leaders:
         """The rows that none beats."""
         return self.rows[: self.n_best]
 
-    def joined(self, population: Population, rows: Evaluations) -> "Leaders":
+    def joined(self, population: Population, rows: Evaluations) -> Leaders:
         """The leaders with newcomers, who win ties so that the search drifts along plateaus."""
         return Leaders(Population.merge(population, self.population), rows + self.rows)
 

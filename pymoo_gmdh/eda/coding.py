@@ -9,6 +9,7 @@ import numpy as np
 from pymoo.core.problem import Problem
 from pymoo.core.variable import Binary, Choice, Integer, Real
 from pymoo.problems.multi.zdt import ZDT5
+lazy import joblib
 
 from ..errors import InputError
 
@@ -144,8 +145,6 @@ def _equal(option: Any, value: Any) -> bool:
 
 def _same_contents(option: Any, value: Any) -> bool:
     """Whether one is a copy of the other, as after a checkpoint."""
-    import joblib
-
     return bool(joblib.hash(option) == joblib.hash(value))
 
 
@@ -180,7 +179,7 @@ def _common_kind(problem: Problem, lows: np.ndarray, highs: np.ndarray) -> type:
         return float
     try:
         return {"b": bool, "i": int, "u": int, "f": float}[np.dtype(problem.vtype).kind]
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise InputError(
             f"variables of type {problem.vtype!r} can't be coded as bits: {HOW_TO_DECLARE}"
         ) from None

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from pymoo.core.algorithm import Algorithm
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
+lazy import pandas as pd
 
 from ..arrays import Bools, Data
 from ..formula.dataset import Dataset
@@ -15,9 +16,6 @@ from ..robust import sensitivity
 from .designer import Designer
 from .intake import holds_text
 from .validation import Validation
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 class FrontEstimator(Designer, BaseEstimator):
@@ -34,10 +32,8 @@ class FrontEstimator(Designer, BaseEstimator):
         X = self._inputs(X)
         return self._active().out_of_range(X)
 
-    def contributions(self, X: Data, noise: Any = None) -> "pd.DataFrame":
+    def contributions(self, X: Data, noise: Any = None) -> pd.DataFrame:
         """Each input's share of the predictions' variation over X, and of that from noise."""
-        import pandas as pd
-
         shares = self._sensitivities(sensitivity.contributions, X, noise)
         if len(shares) == 1:
             return shares[0]

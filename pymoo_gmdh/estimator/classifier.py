@@ -62,7 +62,7 @@ class GMDHClassifier(ClassifierMixin, FrontEstimator):
         groups: Data = None,
         monitor: Monitor | None = None,
         time: Data = None,
-    ) -> "GMDHClassifier":
+    ) -> GMDHClassifier:
         """Design a front and pick a model. The arguments are as for `GMDHRegressor.fit`."""
         require_aligned(X, y=y, sample_weight=sample_weight, groups=groups, time=time)
         self._forget()
@@ -101,7 +101,7 @@ class GMDHClassifier(ClassifierMixin, FrontEstimator):
         places = self.predict_proba(X).argmax(axis=1)
         return self.classes_[places]
 
-    def _member(self) -> "GMDHClassifier":
+    def _member(self) -> GMDHClassifier:
         """A classifier for one question of the chain, whose answers are False and True."""
         member = copy(self)
         member.classes_, member.held_out_ = np.array([False, True]), None

@@ -35,7 +35,7 @@ class Finalist:
     def merit(self) -> float:
         return self.scored.merit
 
-    def with_fills(self, fills: Mapping[int, Fill]) -> "Finalist":
+    def with_fills(self, fills: Mapping[int, Fill]) -> Finalist:
         own = {j: fills[j] for j in self.network.used_inputs if j in fills}
         return replace(self, network=replace(self.network, fills=own))
 

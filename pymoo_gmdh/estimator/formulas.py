@@ -121,7 +121,7 @@ def _start(loss: str, job: Job, rows: Dataset, units: Units) -> Growth:
         rows = RelativeLoss.of(rows, rows.y).working(rows, rows.y)
     n_rows = min(len(rows), len(job.table))
     table = GrowthTable(
-        rows, units, order, n_rows, min(n_rows, job.validation.evidence.max() + 1), sign
+        rows, units, order, n_rows, min(n_rows, int(job.validation.evidence.max()) + 1), sign
     )
     return Growth(table, min(job.max_symbols or ONE_LINE, LONGEST), bool(job.max_symbols))
 

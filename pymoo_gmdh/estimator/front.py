@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
+lazy import pandas as pd
 
 from ..formula.loss import Loss, RelativeLoss
 from ..network import GMDHNetwork
@@ -13,9 +13,6 @@ from ..robust.selection import compromise, error_points
 from .choice import Choice, Judge
 from .finalists import Finalist
 from .scoring import Scorer, Scores
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 OVERSTATED = 2.0  # times the residuals: an effect of the noise that the table plainly lacks
 LUCK = 6.0  # ÷ rows: the share of the mean's error that the best of many guesses removes by chance
@@ -38,7 +35,7 @@ class Front:
     short: Choice
 
     @classmethod
-    def of(cls, finalists: Sequence[Finalist], scorer: Scorer) -> "Front":
+    def of(cls, finalists: Sequence[Finalist], scorer: Scorer) -> Front:
         """The first of the `finalists` is the mean. A model that doesn't beat it is left out."""
         mean, rounding = finalists[0], ROUNDING * scorer.weighted.variance
         to_beat = mean.merit * np.exp(-LUCK / len(scorer.table))
@@ -68,9 +65,7 @@ class Front:
     def best_short(self) -> Finalist:
         return self.finalists[self.short.chosen]
 
-    def table(self) -> "pd.DataFrame":
-        import pandas as pd
-
+    def table(self) -> pd.DataFrame:
         rows, networks = range(len(self.finalists)), self.networks
         scores = pd.DataFrame([finalist.scored.scores for finalist in self.finalists])
         errors = {self.loss.column: scores.pop("error") ** (1 / self.loss.power)}
@@ -108,10 +103,8 @@ class Front:
             f"{effect:.3g}, but the rows are fitted to about {error:.3g}."
         )
 
-    def tradeoff(self) -> "pd.DataFrame":
+    def tradeoff(self) -> pd.DataFrame:
         """The errors of the model that would be chosen without the noise, and of the chosen one."""
-        import pandas as pd
-
         both = self.finalists[self.overall.noise_ignored].scored, self.recommended.scored
         errors = np.array([(c.scores.pe * c.optimism, c.scores.noisy_error) for c in both])
         title = "RMSE" if self.loss.power == 2 else self.loss.title

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+lazy from scipy.optimize import nnls
 
 from ..arrays import Bools, Floats
 from ..formula.dataset import Dataset
@@ -28,8 +29,6 @@ def weighed_for_gaps(job: Job) -> Job:
 
 def _variances(rough: Weighting, table: Dataset, gaps: Bools) -> Floats:
     """Of each row's error: that of a complete row, plus a part for each of its gaps."""
-    from scipy.optimize import nnls
-
     rows, causes = table.thinned(MOST_ROWS), np.column_stack([np.ones(len(table), bool), gaps])
     emphasis = rough(rows).weights / rows.weights
     squares = np.nan_to_num(emphasis * (rows.y - rough.pilot.predict(rows.X)) ** 2)

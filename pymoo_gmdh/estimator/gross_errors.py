@@ -1,17 +1,13 @@
 """A job without its gross errors, and the table that names them."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Ints
 from ..parallel import one_blas_thread
 from ..screening.outliers import Outlier, Predictor, find_outliers
 from .formulas import rough_formula
 from .job import Job
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def screened(job: Job) -> tuple[Job, list[Outlier]]:
@@ -31,10 +27,8 @@ def screened(job: Job) -> tuple[Job, list[Outlier]]:
     return job.on(sound).encoded(), outliers
 
 
-def outlier_table(job: Job, outliers: list[Outlier]) -> "pd.DataFrame":
+def outlier_table(job: Job, outliers: list[Outlier]) -> pd.DataFrame:
     """For each: its row in the user's table, and the column and value at fault."""
-    import pandas as pd
-
     table = job.table
     names = *table.columns.inputs, table.columns.target
     cells = [

@@ -2,18 +2,15 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import stdtrit
+lazy import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
 from ..formula.dataset import Dataset
 from .choice import CLOSE
 from .rivals import MEAN, RECOMMENDED, RIDGE, SHORT
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 TITLES = {RIDGE: "ridge regression", MEAN: "the mean"}
 CONFIDENCE = 0.95  # with which a model must beat the mean, to be said to predict anything
@@ -43,9 +40,9 @@ class HeldOut:
     evidence: Ints  # rows of different numbers have independent errors
     noisy: Floats
     n_folds: int
-    with_outliers: "HeldOut | None" = None
+    with_outliers: HeldOut | None = None
 
-    def without(self, is_outlier: Bools) -> "HeldOut":
+    def without(self, is_outlier: Bools) -> HeldOut:
         if not is_outlier.any():
             return self
         kept = np.flatnonzero(~is_outlier)
@@ -96,10 +93,8 @@ class HeldOut:
         return float(np.sqrt(np.average((predicted - measured) ** 2, weights=weights)))
 
     @cached_property
-    def metrics(self) -> "pd.DataFrame":
+    def metrics(self) -> pd.DataFrame:
         """R², RMSE, MAE, MAPE (as a share) and bias (predicted less measured), a row a model."""
-        import pandas as pd
-
         return pd.DataFrame([self._figures(name) for name in self.predictions], [*self.predictions])
 
     @property

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from sklearn.metrics import confusion_matrix, roc_auc_score
+lazy import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..formula.gaps import filled
@@ -21,9 +21,6 @@ from .logistic import class_shares, logistic_probabilities
 from .outer import Folds
 from .progress import Progress
 from .rivals import RECOMMENDED, SHORT
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 LOGISTIC, SHARES = "logistic", "shares"
 
@@ -48,16 +45,12 @@ class HeldOutClasses:
         return len(np.unique(self.folds))
 
     @cached_property
-    def metrics(self) -> "pd.DataFrame":
+    def metrics(self) -> pd.DataFrame:
         """Log loss, AUC (the mean over the classes) and accuracy, a row a model."""
-        import pandas as pd
-
         return pd.DataFrame(map(self._figures, self.probabilities), [*self.probabilities])
 
-    def confusion(self, name: str = RECOMMENDED) -> "pd.DataFrame":
+    def confusion(self, name: str = RECOMMENDED) -> pd.DataFrame:
         """The rows of each measured class, by the class that this model found likeliest."""
-        import pandas as pd
-
         predicted, codes = self.probabilities[name].argmax(axis=1), np.arange(len(self.classes))
         rows, columns = (pd.Index(self.classes, name=side) for side in ("measured", "predicted"))
         return pd.DataFrame(confusion_matrix(self.measured, predicted, labels=codes), rows, columns)

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Data
 from ..errors import InputError
@@ -30,7 +31,7 @@ class Intake:
     @classmethod
     def of(
         cls, X: Data, y: Data, categorical: Any, labels_as: str, targets: Sequence[str] = ()
-    ) -> "Intake":
+    ) -> Intake:
         """`labels_as` is "groups", "label" to leave them out, or "category"."""
         every = Columns.of(X, y)
         marked = {every.inputs[j] for j in _marked(categorical, every.inputs)}
@@ -51,8 +52,6 @@ class Intake:
                 labels[name] = values
         groups = None
         if labels and labels_as == "groups":
-            import pandas as pd
-
             roles[name := coarsest(labels)] = "groups"
             groups = pd.Series(labels[name], name=name)
         return cls(_inputs(every, roles, levels), roles, groups)
@@ -61,7 +60,7 @@ class Intake:
     def left_out(self) -> list[str]:
         return [name for name in self.roles if name not in self.columns.inputs]
 
-    def with_shape(self, monotonic: Any, target_range: Any) -> "Intake":
+    def with_shape(self, monotonic: Any, target_range: Any) -> Intake:
         columns, trends = self.columns, _trends(monotonic, list(self.roles))
         if unfit := [name for name in trends if self.roles[name] != "number"]:
             raise InputError(f"{unfit[0]!r} is no numeric input, so it can have no trend")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from pymoo.core.algorithm import Algorithm
+lazy import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import InputError
@@ -58,7 +59,7 @@ class Job:
         by_symbols = self.max_symbols and max(self.max_symbols // NEURON_SYMBOLS, 1)
         return min(filter(None, (self.max_neurons, by_symbols)), default=None)
 
-    def on(self, rows: Ints) -> "Job":
+    def on(self, rows: Ints) -> Job:
         """The same job on some of the rows, whose weights then average 1."""
         table, validation = self.table.rows(rows), self.validation.on(rows)
         table.require_rows(LEAST_ROWS, "designing a network")
@@ -74,18 +75,18 @@ class Job:
             self, table=table, row_numbers=numbers, validation=validation, splits=splits, gaps=gaps
         )
 
-    def encoded(self) -> "Job":
+    def encoded(self) -> Job:
         """The job with its gaps filled and its levels scored, by rules learnt from its rows."""
         fills, gaps = learn_fills(self.table), np.isnan(self.table.X)
         table = with_scores(replace(self.table, X=filled(self.table.X, fills)))
         return replace(self, table=table, fills=fills, gaps=gaps if gaps.any() else None)
 
-    def with_detected_validation(self) -> "Job":
+    def with_detected_validation(self) -> Job:
         if (found := self.validation.detected(self.encoded().table)) is self.validation:
             return self
         return replace(self, validation=found).on(np.arange(len(self.table)))
 
-    def on_distinct_rows(self) -> "Job":
+    def on_distinct_rows(self) -> Job:
         """The job without rows of no weight, and with each repeated row once, weighing as all do.
 
         Copies of a row on both sides of a split would reward a network for memorising it. Equal
@@ -100,8 +101,6 @@ class Job:
         return replace(self, table=table).on(np.flatnonzero(table.weights))
 
     def _merged_weights(self) -> Floats:
-        import pandas as pd
-
         table, labels = self.table, self.validation.labels
         is_labelled = self.validation.forward or labels.max() < len(labels) - 1
         columns = dict(enumerate([*table.X.T, table.y, *[labels] * int(is_labelled)]))

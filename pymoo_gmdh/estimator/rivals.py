@@ -11,6 +11,7 @@ from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
+lazy from scipy.optimize import least_squares
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -48,7 +49,7 @@ class Rival:
     constants: tuple[str, ...]
 
     @classmethod
-    def parse(cls, text: str, columns: Columns) -> "Rival":
+    def parse(cls, text: str, columns: Columns) -> Rival:
         try:
             expression = _Parser(columns).parse(text)
         except InputError as error:
@@ -65,8 +66,6 @@ class Rival:
 
     def fit(self, table: Dataset) -> Floats:
         """The constants of least squared error, from several starts."""
-        from scipy.optimize import least_squares
-
         sample = table.thinned(MOST_ROWS)
         roots = np.sqrt(sample.weights) / (np.sqrt(sample.variance) or 1.0)
 
@@ -77,8 +76,8 @@ class Rival:
         values = np.empty(0)
         if self.constants:
             rng, shape = np.random.default_rng(0), (20 * N_STARTS, len(self.constants))
-            starts = rng.choice([-1, 1, 1], shape) * 10 ** rng.normal(-0.5, 1.5, shape)
-            starts = sorted(starts, key=lambda start: np.sum(residuals(start) ** 2))[: N_STARTS - 1]
+            draws = rng.choice([-1, 1, 1], shape) * 10 ** rng.normal(-0.5, 1.5, shape)
+            starts = sorted(draws, key=lambda start: np.sum(residuals(start) ** 2))[: N_STARTS - 1]
             with np.errstate(all="ignore"):
                 fits = [
                     least_squares(residuals, start, x_scale="jac", max_nfev=100)
@@ -120,7 +119,7 @@ class _Parser:
             raise InputError(f"only the target, {self.columns.target!r}, may stand before '='")
         try:
             return self._node(ast.parse(TOKEN.sub(self._token, right).strip(), mode="eval").body)
-        except (SyntaxError, RecursionError, MemoryError, OverflowError):
+        except SyntaxError, RecursionError, MemoryError, OverflowError:
             raise InputError("it is not arithmetic, such as c1 * N**c2 + 3") from None
 
     def _token(self, match: re.Match[str]) -> str:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
+lazy from sklearn.utils import check_array, column_or_1d
 
 from ..arrays import Data
 from ..errors import InputError
@@ -42,11 +44,7 @@ def parameters_for(target: str, targets: list[str], given: dict[str, Any]) -> di
 
 def _columns(y: Data) -> dict[str, Data]:
     """A Series or a frame keeps its own names."""
-    import pandas as pd
-
     if not hasattr(y, "to_numpy"):
-        from sklearn.utils import check_array, column_or_1d
-
         y = check_array(y, dtype=None, ensure_2d=False, ensure_all_finite=False)
         if y.ndim == 1 or y.shape[1] == 1:
             return {"y": column_or_1d(y)}

@@ -26,7 +26,7 @@ class Unseen:
     short: Floats
 
     @classmethod
-    def pooled(cls, folds: Sequence["Unseen"]) -> "Unseen":
+    def pooled(cls, folds: Sequence[Unseen]) -> Unseen:
         arrays = zip(*((fold.labels, fold.predicted, fold.short) for fold in folds), strict=True)
         return cls(reduce(Dataset.joined, (f.rows for f in folds)), *map(np.concatenate, arrays))
 

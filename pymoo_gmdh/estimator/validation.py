@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Data, Ints
 from ..errors import InputError
@@ -32,7 +33,7 @@ class Validation:
     given: list[Split] | None = None
 
     @classmethod
-    def stated(cls, table: Dataset, cv: Any, groups: Data, time: Data) -> "Validation":
+    def stated(cls, table: Dataset, cv: Any, groups: Data, time: Data) -> Validation:
         """What the user asks for. `cv` is None, unless it is a splitter or a list of splits."""
         if time is not None:
             if groups is not None or cv is not None:
@@ -49,7 +50,7 @@ class Validation:
             return _grouped(labels, f"by {_name(groups)}")
         return cls("independent", "The rows are taken as independent, and split at random.", labels)
 
-    def detected(self, table: Dataset) -> "Validation":
+    def detected(self, table: Dataset) -> Validation:
         """The scheme that these rows call for, if none was stated."""
         if self.kind != "independent":
             return self
@@ -68,7 +69,7 @@ class Validation:
             return _forward(np.arange(len(table)), sign)
         return self
 
-    def on(self, rows: Ints) -> "Validation":
+    def on(self, rows: Ints) -> Validation:
         given = self.given and restrict(self.given, rows, len(self.labels))
         return replace(self, labels=self.labels[rows], given=given)
 
@@ -123,8 +124,6 @@ def _name(column: Data) -> str:
 
 
 def _ranks(time: Data, n_rows: int) -> Ints:
-    import pandas as pd
-
     if np.shape(time) != (n_rows,):
         raise InputError(f"time needs one value for each of {n_rows} rows, not {np.shape(time)}")
     values = pd.Series(np.asarray(time)).infer_objects()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,9 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import InputError
 
-Unit: TypeAlias = Literal["number", "second", "weekday", "month"]
-Dates: TypeAlias = np.ndarray  # of datetime64[s], or of floats
-Cite: TypeAlias = Callable[[int], str]  # names a date, given its place
+type Unit = Literal["number", "second", "weekday", "month"]
+type Dates = np.ndarray  # of datetime64[s], or of floats
+type Cite = Callable[[int], str]  # names a date, given its place
 
 DAY, WEEK = 86_400, 604_800  # seconds
 STEP_SLACK = 0.15  # of a step, by which a date may be early or late
@@ -36,7 +36,7 @@ class Calendar:
     day: int = 1
 
     @classmethod
-    def of(cls, dates: Dates, cite: Cite) -> "Calendar":
+    def of(cls, dates: Dates, cite: Cite) -> Calendar:
         """For dates in any order, of which some may be missing. Others get an `InputError`."""
         order = np.argsort(dates, kind="stable")
         draft = _units_of(np.unique(dates))
@@ -79,7 +79,7 @@ class Calendar:
         _refuse_repeats(times.round(), cite)
         return times.round().astype(int)
 
-    def from_time(self, time: int) -> "Calendar":
+    def from_time(self, time: int) -> Calendar:
         """The calendar that counts from this time."""
         return replace(self, start=self.start + self.step * time)
 

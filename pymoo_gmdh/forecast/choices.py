@@ -37,7 +37,7 @@ class Choices:
     steadiness: float
 
     @classmethod
-    def of(cls, series: Series, scales: Sequence[ScaleName], length: int) -> "Choices":
+    def of(cls, series: Series, scales: Sequence[ScaleName], length: int) -> Choices:
         """`length` decides how many lags are tried."""
         times = series.origins - 1
         encoding = Encoding.of(series, scales[0], seasonal=series.period > 1, centred=False)

@@ -1,7 +1,7 @@
 """From the target y to the series z that a formula works on: a scale, less a season."""
 
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ..arrays import Floats, Ints
 from ..formula.rounding import shortest
 from .series import Series, bridged
 
-ScaleName: TypeAlias = Literal["log", "root", "plain"]
+type ScaleName = Literal["log", "root", "plain"]
 
 CYCLE_DECAY = 0.8  # a cycle's weight in the season, as a share of the next cycle's
 SHRINKAGE = 1.3  # the season shrinks by this many times the share of it that noise would explain
@@ -26,7 +26,7 @@ class Encoding:
     never_negative: bool
 
     @classmethod
-    def of(cls, series: Series, scale: ScaleName, seasonal: bool, centred: bool) -> "Encoding":
+    def of(cls, series: Series, scale: ScaleName, seasonal: bool, centred: bool) -> Encoding:
         values = scaled(series.y, scale)
         offsets = _season(values, series) if seasonal else np.zeros(1)
         offsets += (
@@ -44,7 +44,7 @@ class Encoding:
         values = np.maximum(values, 0) if self.never_negative else values
         return values**2 if self.scale == "root" else values
 
-    def rounded(self, room: float) -> "Encoding":
+    def rounded(self, room: float) -> Encoding:
         offsets = [0.0 if abs(x) <= room else shortest(x, room) for x in self.offsets]
         return Encoding(
             self.scale, np.array(offsets if np.ptp(offsets) else offsets[:1]), self.never_negative

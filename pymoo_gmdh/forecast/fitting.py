@@ -60,7 +60,7 @@ class FittedRecipe:
         errors = self.rule.formula(rows[:-2], self.rule.values) - rows[-2]
         return float(np.sqrt(np.mean((errors * rows[-1]) ** 2)))
 
-    def with_rule(self, **changes: object) -> "FittedRecipe":
+    def with_rule(self, **changes: object) -> FittedRecipe:
         return replace(self, rule=replace(self.rule, **changes))  # type: ignore[arg-type]
 
 

@@ -57,7 +57,7 @@ class GMDHForecaster(BaseEstimator):
         self.horizon = horizon
         self.random_state = random_state
 
-    def fit(self, y: Data, X: Data = None, time: Data = None) -> "GMDHForecaster":
+    def fit(self, y: Data, X: Data = None, time: Data = None) -> GMDHForecaster:
         """Choose and fit a formula. X has a row for each value of y, and NaN marks a gap.
 
         `time` holds each row's date or number; by default, any dates in the index of y. The rows
@@ -124,7 +124,7 @@ class GMDHForecaster(BaseEstimator):
             values = self.model_.forecast(future, level)
         return pd.DataFrame(values.T, self._index(now, horizon), ["forecast", "lower", "upper"])
 
-    def update(self, y: Data, X: Data = None) -> "GMDHForecaster":
+    def update(self, y: Data, X: Data = None) -> GMDHForecaster:
         """Take in the values that came next, so that forecasts start after them.
 
         The formula stays as it is. It forecasts across any gap.
@@ -136,7 +136,8 @@ class GMDHForecaster(BaseEstimator):
         times = reading.times_of(y, self.calendar_, now := self.model_.time)
         if (times < now).any():
             raise InputError(f"new values must have dates from {self.calendar_.label(now)} on")
-        return self._update(reading.in_order(rows, times, now, times.max(initial=now - 1) + 1))
+        end = int(times.max(initial=now - 1)) + 1
+        return self._update(reading.in_order(rows, times, now, end))
 
     def formula(self) -> str:
         """The model as Python assignments for one step, with its season and its starting level."""
@@ -150,7 +151,7 @@ class GMDHForecaster(BaseEstimator):
         write_atomically(path, model_file.encode(model_file.Saved(*parts)))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "GMDHForecaster":
+    def load(cls, path: str | PathLike[str]) -> GMDHForecaster:
         """Read a saved forecaster, which has no `errors_` or `history_`. Nothing in it is run."""
         try:
             saved = model_file.decode(Path(path).read_text(encoding="utf-8-sig"))
@@ -175,7 +176,7 @@ class GMDHForecaster(BaseEstimator):
             return period, int(np.clip(1.5 * period, *USUAL_HORIZON))
         return period, check_count("horizon", self.horizon, 1, LONGEST_HORIZON)
 
-    def _update(self, rows: Floats) -> "GMDHForecaster":
+    def _update(self, rows: Floats) -> GMDHForecaster:
         y, now = rows[0], self.model_.time
         self.model_ = self.model_.after(y, rows[1:])
         if hasattr(self, "history_") and len(y):

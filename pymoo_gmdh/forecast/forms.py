@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import lru_cache, reduce
 from itertools import combinations_with_replacement
-from typing import Literal, TypeAlias
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from .encoding import Encoding, ScaleName
 from .rule import FIRST_INPUT, LEVEL_ROW, Z, lag_column
 from .series import Series
 
-Form: TypeAlias = Literal["smoothing", "changes", "levels"]
+type Form = Literal["smoothing", "changes", "levels"]
 
 # Ridge penalties, in rows of a term's usual size. A level's grows with the square of its lag.
 CHANGE_PENALTY, LEVEL_PENALTY, INPUT_PENALTY, PRODUCT_PENALTY = 10.0, 0.5, 1.0, 60.0

@@ -44,14 +44,14 @@ class Recursion:
     spread: Spread
 
     @classmethod
-    def of(cls, fit: FittedRecipe, series: Series, backtest: Backtest) -> "Recursion":
+    def of(cls, fit: FittedRecipe, series: Series, backtest: Backtest) -> Recursion:
         """The spread comes from the `backtest` of its recipe, and is no less than the fit's."""
         times = np.arange(len(series) - fit.rule.reach, len(series))
         recent = fit.table(series).take(times, axis=1, mode="clip")
         model = cls(fit.encoding, fit.rule, recent, len(series), Spread(fit.noise(series)))
         return replace(model, spread=model._calibrated(backtest))
 
-    def after(self, y: Floats, X: Floats) -> "Recursion":
+    def after(self, y: Floats, X: Floats) -> Recursion:
         """The same rule, once these further values (times) and inputs (inputs, times) are known."""
         if self.encoding.scale not in scales_for(np.append(y, 1.0)):
             raise InputError(

@@ -42,7 +42,7 @@ def on_calendar(rows: Floats, dates: Dates | None) -> tuple[Floats, Calendar]:
         calendar = Calendar.of(dates, cite_in(dates))
         times = calendar.times(dates, cite_in(dates))
     first = int(times[np.isfinite(rows[0])].min())
-    return in_order(rows, times, first, times.max() + 1), calendar.from_time(first)
+    return in_order(rows, times, first, int(times.max()) + 1), calendar.from_time(first)
 
 
 def cite_in(dates: Dates) -> Cite:

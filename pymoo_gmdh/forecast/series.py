@@ -18,7 +18,7 @@ class Series:
     def __len__(self) -> int:
         return len(self.y)
 
-    def before(self, time: int) -> "Series":
+    def before(self, time: int) -> Series:
         return replace(self, y=self.y[:time], X=self.X[:, :time])
 
     def at(self, times: Ints) -> Floats:

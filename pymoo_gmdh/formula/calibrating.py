@@ -1,7 +1,7 @@
 """Giving a model intervals, from the errors on rows that its search never saw."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -14,8 +14,6 @@ from .intervals import Calibration
 from .model import WIDTH, Model
 from .scatter import USUAL_LEVEL, Scatter
 
-AnyModel = TypeVar("AnyModel", bound=Model)
-
 MAX_SCORES = 999  # order statistics kept: enough for any level up to 99.9%
 MOST_ROWS = 50_000  # which give those precisely enough
 DIGITS = 4  # of a score
@@ -23,9 +21,9 @@ DOUBT_ROWS = 2000  # on which the effect of a gap is measured
 LEAST_SCATTER = 1e-9  # of that effect: the least usual error that it is compared with
 
 
-def calibrated(
-    model: AnyModel, rows: Dataset, held_out: Floats, labels: Ints | None = None
-) -> AnyModel:
+def calibrated[M: Model](
+    model: M, rows: Dataset, held_out: Floats, labels: Ints | None = None
+) -> M:
     """The model with intervals. `held_out` predicts the rows by searches that did not see them.
 
     Those searches found other models, which miss in other places, so this model's own errors
@@ -47,7 +45,7 @@ def calibrated(
     return _with_scores(model, scores, rows)
 
 
-def calibrated_like(model: AnyModel, other: Model, ratio: float, rows: Dataset) -> AnyModel:
+def calibrated_like[M: Model](model: M, other: Model, ratio: float, rows: Dataset) -> M:
     """The model with another's intervals, widened if it has `ratio` times that one's error."""
     assert other.calibration
     rows = rows.thinned(MOST_ROWS)
@@ -73,9 +71,9 @@ def _few_groups_factor(errors: Floats, weights: Floats, labels: Ints) -> float:
     return float(stdtrit(max(freedom, len(sizes) - 1), level) / ndtri(level))
 
 
-def _doubting(
-    model: AnyModel, curves: tuple[Curve, ...], rows: Dataset, unseen: Floats | None = None
-) -> AnyModel:
+def _doubting[M: Model](
+    model: M, curves: tuple[Curve, ...], rows: Dataset, unseen: Floats | None = None
+) -> M:
     """The model with these curves, and the error that each gap or unseen level adds.
 
     That is found by making one, on the rows that have the input, beside the `unseen` errors
@@ -106,13 +104,13 @@ def _doubting(
     return _with(plain, doubts=doubts)
 
 
-def _with(model: AnyModel, **parts: Any) -> AnyModel:
+def _with[M: Model](model: M, **parts: Any) -> M:
     """The model with these parts of a calibration."""
     calibration = model.calibration or Calibration((), np.ones(1))
     return replace(model, calibration=replace(calibration, **parts))
 
 
-def _with_scores(model: AnyModel, scores: Floats, rows: Dataset) -> AnyModel:
+def _with_scores[M: Model](model: M, scores: Floats, rows: Dataset) -> M:
     """No interval is narrower than the model's own errors on these rows ask for."""
     errors, widths = _errors_and_widths(model, rows)
     scores = np.maximum(scores, _order_statistics(errors / widths, rows.weights, len(scores)))

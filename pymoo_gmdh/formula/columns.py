@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Data, Floats
 from ..errors import InputError
@@ -34,7 +35,7 @@ class Columns:
     limits: tuple[float | None, float | None] = None, None
 
     @classmethod
-    def of(cls, X: Data, y: Data) -> "Columns":
+    def of(cls, X: Data, y: Data) -> Columns:
         names = names_of(X)
         if not (count := len(names) or _table(X).shape[1]):
             raise ValueError("X has no columns, and needs at least one input")
@@ -89,8 +90,6 @@ class Columns:
 
     def written(self, X: Floats) -> Any:
         """The DataFrame that would be read as these values of all inputs."""
-        import pandas as pd
-
         frame = pd.DataFrame(X, columns=list(self.inputs))
         for name, levels in self.levels.items():
             frame[name] = np.array([*levels, None], object)[frame[name].to_numpy(int)]
@@ -184,7 +183,7 @@ def _as_floats(array: Data) -> Floats:
     """With NaN for whatever is a blank in a category too, such as pandas' NA or empty text."""
     try:
         return array.astype(float, copy=False)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         cells = (np.nan if level_of(cell) == BLANK else float(cell) for cell in array.flat)
         return np.fromiter(cells, float).reshape(array.shape)
 

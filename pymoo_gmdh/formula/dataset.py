@@ -42,7 +42,7 @@ class Dataset:
         sample_weight: Data = None,
         columns: Columns | None = None,
         gaps: bool = False,
-    ) -> "Dataset":
+    ) -> Dataset:
         """Check a user's table. Given `columns`, it must have those inputs."""
         columns = columns or Columns.of(X, y)
         inputs = columns.read(X, gaps=gaps)
@@ -59,10 +59,10 @@ class Dataset:
 
     __getstate__ = fields_only
 
-    def rows(self, index: Ints | slice) -> "Dataset":
+    def rows(self, index: Ints | slice) -> Dataset:
         return replace(self, X=self.X[index], y=self.y[index], weights=self.weights[index])
 
-    def thinned(self, most: int) -> "Dataset":
+    def thinned(self, most: int) -> Dataset:
         """Evenly spaced rows, no more than `most`."""
         return self.rows(self.spacing(most))
 
@@ -70,18 +70,18 @@ class Dataset:
         return slice(None, None, len(self) // most + 1)
 
     @property
-    def scored(self) -> "Dataset":
+    def scored(self) -> Dataset:
         """A table of numbers only, with each level's score in its place."""
         return self._scored if self.scores else self  # cached, it would be freed late
 
     @cached_property
-    def _scored(self) -> "Dataset":
+    def _scored(self) -> Dataset:
         X = self.X.copy()
         for j, scores in self.scores.items():
             X[:, j] = np.append(scores, 0.0)[X[:, j].astype(int)]
         return Dataset(X, self.y, self.weights, replace(self.columns, levels={}))
 
-    def joined(self, other: "Dataset") -> "Dataset":
+    def joined(self, other: Dataset) -> Dataset:
         """These rows, then the other's."""
         X, y = np.vstack([self.X, other.X]), np.concatenate([self.y, other.y])
         return replace(self, X=X, y=y, weights=np.concatenate([self.weights, other.weights]))

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
-Expression: TypeAlias = "float | str | Apply"  # a number, a variable's name, or an operation
+type Expression = float | str | Apply  # a number, a variable's name, or an operation
 
 # Each operation's number of operands. An exponent is always a number.
 OPERATIONS = {"+": 2, "-": 2, "*": 2, "/": 2, "**": 2, "neg": 1, "exp": 1, "log": 1}
@@ -122,7 +122,7 @@ def _add(left: Expression, right: Expression) -> Expression:
     return Apply("+", (left, right))
 
 
-def _without_minus(expression: Expression) -> "Expression | None":
+def _without_minus(expression: Expression) -> Expression | None:
     """Minus the expression, if it is printed with a leading minus sign."""
     if not isinstance(expression, Apply):
         return -expression if type(expression) is float and expression < 0 else None

@@ -51,19 +51,19 @@ class Fit:
     logistic: bool = False
 
     @classmethod
-    def at(cls, formula: Formula, logistic: bool = False) -> "Fit":
+    def at(cls, formula: Formula, logistic: bool = False) -> Fit:
         """The parameters as they are written in the formula, before any rows are seen."""
         values = formula.tape.numbers[formula.tape.free]
         return cls(formula, values, np.zeros((2, len(values))), logistic=logistic)
 
-    def on(self, rows: Floats) -> "Fit":
+    def on(self, rows: Floats) -> Fit:
         """The same values, with the normal equations of these rows."""
         products = descent.linearise(*self._problem(rows), np.empty((0, 0)))
         return Fit(
             self.formula, self.values, self.prior, products, self.damping, False, self.logistic
         )
 
-    def improved(self, rows: Floats, n_steps: int, tolerance: float, alike: bool = False) -> "Fit":
+    def improved(self, rows: Floats, n_steps: int, tolerance: float, alike: bool = False) -> Fit:
         """After at most `n_steps` steps, or one that gains less than the share `tolerance`.
 
         `rows` are those that the fit is `on`. If the parameters are `alike` in size, all are damped
@@ -163,7 +163,7 @@ class Pinning:
     cost: float = 0.0
 
     @classmethod
-    def of(cls, fit: Fit) -> "Pinning":
+    def of(cls, fit: Fit) -> Pinning:
         return cls(fit.values, fit.covariance(), {})
 
     def cost_of(self, place: int, value: float) -> float:
@@ -181,13 +181,13 @@ class Pinning:
         _, solution, failed = lapack.dposv(self.covariance[free][:, free], gaps)
         return np.inf if failed else float(gaps @ solution)
 
-    def pin_all(self, places: Sequence[int], value: float) -> "Pinning":
+    def pin_all(self, places: Sequence[int], value: float) -> Pinning:
         pinning = self
         for place in places:
             pinning = pinning if place in self.pinned else pinning.pin(place, value)
         return pinning
 
-    def pin(self, place: int, value: float) -> "Pinning":
+    def pin(self, place: int, value: float) -> Pinning:
         row = self.covariance[place]
         column = row / row[place] if row[place] > 0 else np.zeros_like(row)
         return Pinning(

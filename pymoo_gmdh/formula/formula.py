@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ..arrays import Floats
 from . import kernels
 from .expression import LOOKUP, Expression, Parameter, count_symbols, substitute
 
-Steps: TypeAlias = dict[str, Expression]
+type Steps = dict[str, Expression]
 
 OUTPUT = "y"
 _CODES = {
@@ -53,7 +53,7 @@ class Formula:
         return steps
 
     @property
-    def tape(self) -> "Tape":
+    def tape(self) -> Tape:
         self._tape = self._tape or Tape(self.steps, self.inputs)
         return self._tape
 
@@ -87,12 +87,12 @@ class Formula:
         kernels.enclose(tape.code, numbers, np.ascontiguousarray(box), bounds)
         return bounds.take([tape.slots[name] for name in names], axis=1)
 
-    def changed(self, change: Callable[[Any], Expression], tidy: bool = True) -> "Formula":
+    def changed(self, change: Callable[[Any], Expression], tidy: bool = True) -> Formula:
         """The formula with each number and variable changed. See `substitute` for `tidy`."""
         steps = {name: substitute(step, change, tidy) for name, step in self.steps.items()}
         return Formula(steps, self.inputs)
 
-    def with_values(self, values: Iterable[float], tidy: bool = True) -> "Formula":
+    def with_values(self, values: Iterable[float], tidy: bool = True) -> Formula:
         """The formula with these numbers in place of its parameters."""
         new = self.tape.by_identity(values)
         return self.changed(lambda leaf: new.get(id(leaf), leaf), tidy)

@@ -58,7 +58,7 @@ class RelativeLoss(Loss):
     name, title = "relative", "relative error"
 
     @classmethod
-    def of(cls, data: Dataset, predicted: Floats) -> "RelativeLoss":
+    def of(cls, data: Dataset, predicted: Floats) -> RelativeLoss:
         """The loss under which these rows keep their total weight."""
         sizes = np.abs(data.y[data.y != 0])
         one_sided = data.y.min() > 0 or data.y.max() < 0

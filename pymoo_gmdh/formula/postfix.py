@@ -21,7 +21,8 @@ def write(formula: Formula) -> dict[str, str]:
 
 
 def read(lines: Mapping[str, str], inputs: Sequence[int]) -> Formula:
-    known, steps = set(map(variable, inputs)), Steps()
+    known = set(map(variable, inputs))
+    steps: Steps = {}
     for name, line in lines.items():
         if not STEP_NAME.fullmatch(name):
             raise InputError(f"{name[:20]!r} is not the name of a step")

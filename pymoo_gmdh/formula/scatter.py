@@ -34,7 +34,7 @@ class Scatter:
     sizes: Floats
 
     @classmethod
-    def of(cls, rows: Dataset, predicted: Floats, errors: Floats, labels: Ints) -> "Scatter":
+    def of(cls, rows: Dataset, predicted: Floats, errors: Floats, labels: Ints) -> Scatter:
         """Add curves one at a time, while these absolute errors pay for them.
 
         Rows of one label count for as much as they are independent.
@@ -111,15 +111,15 @@ class _Fit:
     coefficients: Floats  # a constant, then each term's rises
 
     @classmethod
-    def level(cls, errors: Floats, weights: Floats, labels: Ints) -> "_Fit":
+    def level(cls, errors: Floats, weights: Floats, labels: Ints) -> _Fit:
         ones, start = np.ones((len(errors), 1)), np.log([np.median(errors)])
         counts = weights * weights.sum() / (weights @ weights)  # they add up to Kish's count
         fit = cls(errors, counts, labels, (), ones, start)._converged()
         parts = counts * fit._slopes()
         design_effect = np.sum(np.bincount(labels, parts) ** 2) / (parts @ parts + 1e-300)
-        return replace(fit, counts=counts / max(design_effect, 1.0))
+        return replace(fit, counts=counts / np.maximum(design_effect, 1.0))
 
-    def with_term(self, term: _Term) -> "_Fit":
+    def with_term(self, term: _Term) -> _Fit:
         return self._extended(term)._converged()
 
     def promise(self, term: _Term) -> float:
@@ -127,7 +127,7 @@ class _Fit:
         gradient, hessian = self._extended(term)._equations()
         return float(gradient @ np.linalg.solve(hessian, gradient)) - 2 * len(term.knots)
 
-    def cost_of(self, other: "_Fit") -> float:
+    def cost_of(self, other: _Fit) -> float:
         """The rise in Akaike's criterion from this fit to the other."""
         n_more = len(other.coefficients) - len(self.coefficients)
         return other._deviance() - self._deviance() + 2 * n_more
@@ -160,7 +160,7 @@ class _Fit:
             logs = np.append(logs, logs[-1] + power * DECADES * np.log(10))
         return Curve(None, term.shape, knots, np.exp(logs))
 
-    def _extended(self, term: _Term) -> "_Fit":
+    def _extended(self, term: _Term) -> _Fit:
         return replace(
             self,
             terms=(*self.terms, term),
@@ -168,7 +168,7 @@ class _Fit:
             coefficients=np.append(self.coefficients, np.zeros(len(term.knots) - 1)),
         )
 
-    def _converged(self) -> "_Fit":
+    def _converged(self) -> _Fit:
         """By Fisher scoring."""
         fit = self
         for _ in range(N_STEPS):

@@ -20,7 +20,7 @@ class Batch:
     n_slots: int
 
     @classmethod
-    def of(cls, genomes: Ints, n_inputs: int, n_terms: int) -> "Batch":
+    def of(cls, genomes: Ints, n_inputs: int, n_terms: int) -> Batch:
         """The program for genomes (networks, genes) that are all different networks."""
         steps, outputs = _list_neurons(genomes, n_inputs, n_terms)
         uses = np.zeros((len(genomes), n_inputs), bool)

@@ -43,7 +43,7 @@ class Intervals(Struct, forbid_unknown_fields=True, omit_defaults=True):
     doubts: dict[Index, tuple[_Share, _Share]] = {}
 
     @classmethod
-    def of(cls, calibration: Calibration) -> "Intervals":
+    def of(cls, calibration: Calibration) -> Intervals:
         curves = [
             SavedCurve(c.column, c.shape, c.knots.tolist(), c.sizes.tolist(), c.otherwise)
             for c in calibration.curves
@@ -72,7 +72,7 @@ class SavedRegion(Struct, forbid_unknown_fields=True):
     usual_distance: Annotated[float, Meta(gt=0, le=1)]
 
     @classmethod
-    def of(cls, region: Region) -> "SavedRegion":
+    def of(cls, region: Region) -> SavedRegion:
         lows, highs = region.ranges.tolist()
         axes = [_Axis(axis.column, axis.origin) for axis in region.axes]
         shapes = [[row[: k + 2] for k, row in enumerate(e.tolist())] for e in region.ellipsoids]

@@ -27,7 +27,7 @@ class Layout:
     @classmethod
     def of(
         cls, tree: structure.Tree, neuron: str, bounded: bool, origins: Floats | None = None
-    ) -> "Layout":
+    ) -> Layout:
         """`origins` has an entry for each of the table's columns, and NaN for None."""
         return cls.linking(structure.inputs_of(tree), links_of(tree), neuron, bounded, origins)
 
@@ -39,7 +39,7 @@ class Layout:
         neuron: str,
         bounded: bool,
         origins: Floats | None = None,
-    ) -> "Layout":
+    ) -> Layout:
         own = [np.nan] * (len(inputs) + 1) if origins is None else origins[[*inputs, -1]].tolist()
         return cls(
             tuple(inputs),

@@ -56,7 +56,7 @@ class GMDHNetwork(Model):
         sample_weight: Data = None,
         neuron: str = "quadratic",
         bounded: bool = True,
-    ) -> "GMDHNetwork":
+    ) -> GMDHNetwork:
         """Fit the network that `structure` spells, one neuron after another, by least squares.
 
         `neuron` is "quadratic", "bilinear" or "linear". `bounded=False` gives the raw polynomial.
@@ -77,7 +77,7 @@ class GMDHNetwork(Model):
         max_inputs: int | None = None,
         neuron: str = "quadratic",
         bounded: bool = True,
-    ) -> "GMDHNetwork":
+    ) -> GMDHNetwork:
         """Ivakhnenko's classic algorithm: add layers of all pairs while the check error falls.
 
         Each layer keeps its best `keep` neurons; a float is a ratio of the layer before. Growth
@@ -95,7 +95,7 @@ class GMDHNetwork(Model):
         polynomial = Polynomial.of(layout, training.only(used), neurons)
         return network_of(polynomial.model(train.columns), layout)
 
-    def refine(self, X: Data, y: Data, *, sample_weight: Data = None) -> "GMDHNetwork":
+    def refine(self, X: Data, y: Data, *, sample_weight: Data = None) -> GMDHNetwork:
         """A new model of this structure, with all coefficients fitted together to X and y."""
         return refined(self, Dataset.of(X, y, sample_weight, self.columns, self.fills is not None))
 
@@ -112,7 +112,7 @@ class GMDHNetwork(Model):
         write_atomically(path, model_file.indented(dumps(self)))
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "GMDHNetwork":
+    def load(cls, path: str | PathLike[str]) -> GMDHNetwork:
         """Read a saved model, short or long. Nothing in the file is run."""
         return model_file.read(path, loads)
 

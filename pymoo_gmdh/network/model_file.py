@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -28,7 +28,6 @@ VERSION = 2
 SET_FORMAT = "pymoo-gmdh model set"
 SET_VERSION = 1
 
-_T = TypeVar("_T")
 _Range = tuple[float, float]
 
 
@@ -140,7 +139,7 @@ def indented(content: bytes) -> bytes:
     return msgspec.json.format(content) + b"\n"
 
 
-def read(path: str | PathLike[str], parse: Callable[[str], _T]) -> _T:
+def read[T](path: str | PathLike[str], parse: Callable[[str], T]) -> T:
     """The parsed file. An `InputError` names it."""
     try:
         return parse(Path(path).read_text(encoding="utf-8-sig"))
@@ -165,7 +164,7 @@ def decode(content: str | bytes) -> tuple[Model, Layout | None]:
     return file.opened()
 
 
-def _parsed(content: str | bytes, kind: type[_T]) -> _T:
+def _parsed[T](content: str | bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(content, type=kind)
     except (msgspec.DecodeError, RecursionError) as error:

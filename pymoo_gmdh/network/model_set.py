@@ -82,7 +82,7 @@ class NetworkSet:
         return model_file.indented(model_file.joined(contents) if others else first)
 
     @classmethod
-    def load(cls, path: str | PathLike[str]) -> "NetworkSet":
+    def load(cls, path: str | PathLike[str]) -> NetworkSet:
         """Read a saved set, or one saved model as a set of one. Nothing in the file is run."""
         return model_file.read(path, lambda json: cls(tuple(map(loads, model_file.parted(json)))))
 

@@ -42,20 +42,20 @@ class Polynomial:
     tables: Mapping[int, list[float]] = field(default_factory=dict)  # by column
 
     @classmethod
-    def fit(cls, layout: Layout, data: Dataset) -> "Polynomial":
+    def fit(cls, layout: Layout, data: Dataset) -> Polynomial:
         """One neuron after another, by least squares."""
         training = TrainingSet(data, layout.bounded, layout.inputs, np.array(layout.origins, float))
         n_slots = len(layout.inputs) + len(layout.links)
         return cls.of(layout, training, training.fit(layout.steps, n_slots))
 
     @classmethod
-    def of(cls, layout: Layout, training: TrainingSet, neurons: Floats) -> "Polynomial":
+    def of(cls, layout: Layout, training: TrainingSet, neurons: Floats) -> Polynomial:
         """From `neurons` as the kernels hold them."""
         neurons = np.where(np.abs(neurons) < 1e-14, 0.0, neurons)  # rounding, kept out of formulas
         scales, slopes = (training.scale, training.target_scale), training.slopes()[[0, 0]]
         return cls(layout, *scales, neurons[:, :6].tolist(), neurons[:, 6:], slopes)
 
-    def with_numbers(self, new: Mapping[int, float]) -> "Polynomial":
+    def with_numbers(self, new: Mapping[int, float]) -> Polynomial:
         """With each coefficient, and each value in a table, replaced if its `id` is listed."""
         rows = [[new.get(id(c), c) for c in row] for row in self.coefficients]
         tables = {j: [new.get(id(c), c) for c in row] for j, row in self.tables.items()}

@@ -53,7 +53,7 @@ class JointFit:
     determined: float = 0.0  # the effective number of coefficients
 
     @classmethod
-    def of(cls, layout: Layout, data: Dataset, n_steps: int) -> "JointFit":
+    def of(cls, layout: Layout, data: Dataset, n_steps: int) -> JointFit:
         """Start from the neuron-wise fit, and weigh the evidence anew every few steps."""
         (start, kinds), trends = _start(layout, data), Trends.of(layout, data.columns)
         if trends.held:
@@ -97,7 +97,7 @@ class JointFit:
     def inputs(self) -> tuple[int, ...]:
         return self.layout.inputs
 
-    def refitted(self, data: Dataset, n_steps: int) -> "JointFit":
+    def refitted(self, data: Dataset, n_steps: int) -> JointFit:
         """The fit on other rows, under the same penalty."""
         rows, fit = self.rows(data), self._penalised(float(data.weights.sum())).fit
         return self._improved(fit.on(rows), rows, n_steps)
@@ -124,18 +124,18 @@ class JointFit:
         """The fitted network, with the bounds and slopes of these rows."""
         return bounded(self.polynomial(), data, self.variance)
 
-    def _improved(self, fit: Fit, rows: Floats, n_steps: int) -> "JointFit":
+    def _improved(self, fit: Fit, rows: Floats, n_steps: int) -> JointFit:
         if self.trends.signs:
             return replace(
                 self, fit=self.trends.improved(self.start, fit, rows, n_steps, CONVERGED)
             )
         return replace(self, fit=fit.improved(rows, n_steps, CONVERGED, alike=True))
 
-    def _penalised(self, n_rows: float) -> "JointFit":
+    def _penalised(self, n_rows: float) -> JointFit:
         penalties = self.precisions * self.variance + LEAST_PENALTY * n_rows
         return replace(self, fit=replace(self.fit, prior=np.array([self.fit.prior[0], penalties])))
 
-    def _reweighed(self, n_rows: float, shrinkage: bool) -> "JointFit":
+    def _reweighed(self, n_rows: float, shrinkage: bool) -> JointFit:
         """Re-estimate the noise and the shrinkage from how well each coefficient is determined."""
         fit, precisions = shrunk(self.fit, n_rows), self.precisions.copy()
         determined = 1 - fit.prior[1] * fit.covariance().diagonal()

@@ -29,7 +29,7 @@ class Scale:
     @classmethod
     def of(
         cls, columns: Floats, weights: Floats, bounded: bool, origin: Floats | None = None
-    ) -> "Scale":
+    ) -> Scale:
         """Measure `columns` (columns, rows) under weights that sum to one."""
         origin = np.full(len(columns), np.nan) if origin is None else origin
         values = _to_log(columns, origin)

@@ -9,9 +9,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from string import ascii_lowercase
-from typing import TypeAlias
 
-Tree: TypeAlias = "int | tuple[Tree, Tree]"
+type Tree = int | tuple[Tree, Tree]
 
 MAX_LAYERS = 12  # a structure's text doubles with each layer
 CACHED = 4096  # sub-trees remembered; a search meets the same ones again and again

@@ -40,7 +40,7 @@ class TrainingSet:
         self.inputs = self.scale.encode(columns)[0]
         self.target = self.target_scale.encode(data.y[None])[0][0]
 
-    def only(self, places: list[int]) -> "TrainingSet":
+    def only(self, places: list[int]) -> TrainingSet:
         """The same rows with only the columns at these places."""
         narrow = copy(self)
         vars(narrow).pop("_linear_moments", None)

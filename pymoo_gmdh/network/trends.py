@@ -11,6 +11,7 @@ from itertools import product
 
 import numpy as np
 from scipy.linalg import lapack
+lazy from scipy.optimize import nnls
 
 from ..arrays import Floats
 from ..formula.columns import Columns
@@ -34,7 +35,7 @@ class Trends:
     signs: tuple[tuple[int, int, int], ...]
 
     @classmethod
-    def of(cls, layout: Layout, columns: Columns) -> "Trends":
+    def of(cls, layout: Layout, columns: Columns) -> Trends:
         stated = columns.signs
         wanted, signs = [stated.get(j, 0) for j in layout.inputs], []
         for k, link in enumerate(layout.links):
@@ -123,8 +124,6 @@ class _Penalty:
 
     def step(self, fit: Fit, damping: float) -> Floats:
         """The damped Gauss-Newton step, by non-negative least squares on its dual."""
-        from scipy.optimize import nnls
-
         gram, (centres, penalties), limits = fit.products[:-1, :-1], fit.prior, self.slopes[:, :-1]
         hessian = gram + np.diag(penalties + (damping + 1e-9) * gram.diagonal().mean())
         gradient = fit.products[-1, :-1] - penalties * (fit.values - centres)

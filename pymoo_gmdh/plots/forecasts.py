@@ -1,20 +1,16 @@
 """A series and its forecast."""
 
-from typing import TYPE_CHECKING
-
 from matplotlib.axes import Axes
 from matplotlib.dates import ConciseDateFormatter
+lazy import pandas as pd
 
 from . import style
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 SHOWN_HORIZONS, LEAST_SHOWN = 10, 200  # of a long history, so that the forecast can be seen
 
 
 def plot_forecast(
-    history: "pd.Series", forecast: "pd.DataFrame", level: float = 0.9, *, ax: Axes | None = None
+    history: pd.Series, forecast: pd.DataFrame, level: float = 0.9, *, ax: Axes | None = None
 ) -> Axes:
     """A forecaster's `history_`, then its `forecast` within the interval of that `level`."""
     ax = style.axes(ax)

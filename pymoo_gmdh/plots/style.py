@@ -2,12 +2,11 @@
 
 import textwrap
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+
+lazy import matplotlib.pyplot as plt
+lazy from matplotlib.axes import Axes
 
 from ..network import GMDHNetwork
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK, RED = "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00"
@@ -19,12 +18,10 @@ LABEL_PAD = 13  # points: a long name clears the axis's power of ten
 MOST_POINTS = 2000  # more only darken the cloud, and swell a vector image
 
 
-def axes(ax: "Axes | None", size: tuple[float, float] = SIZE) -> "Axes":
+def axes(ax: Axes | None, size: tuple[float, float] = SIZE) -> Axes:
     """The given Axes, or those of a new pyplot figure."""
     if ax is not None:
         return ax
-    import matplotlib.pyplot as plt
-
     return plt.subplots(figsize=size, layout="constrained")[1]
 
 
@@ -39,7 +36,7 @@ def size_for_rows(count: int) -> tuple[float, float]:
     return SIZE[0], 1.2 + ROW_HEIGHT * max(count, 3)
 
 
-def legend(ax: "Axes") -> None:
+def legend(ax: Axes) -> None:
     """Beside the Axes, where it hides no data."""
     ax.legend(
         loc="upper left",
@@ -50,7 +47,7 @@ def legend(ax: "Axes") -> None:
     )
 
 
-def name_rows(ax: "Axes", names: Sequence[str]) -> None:
+def name_rows(ax: Axes, names: Sequence[str]) -> None:
     """Write the names down the left side, at y = 0, 1, 2, ... from the top."""
     ax.set_yticks(range(len(names)), [plain(name) for name in names], fontsize="small")
     ax.set_ylim(len(names) - 0.4, -0.6)

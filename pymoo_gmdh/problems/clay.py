@@ -1,14 +1,10 @@
 """A synthetic table of clay samples, shaped like the one in the robust design paper."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy import pandas as pd
 
 
-def synthetic_clay(n_rows: int = 80, seed: int | None = 0) -> "pd.DataFrame":
+def synthetic_clay(n_rows: int = 80, seed: int | None = 0) -> pd.DataFrame:
     """Generated, not measured: never design a foundation with it.
 
     The inputs are the SPT number `N`, the effective overburden `stress` (kPa), the water content
@@ -16,8 +12,6 @@ def synthetic_clay(n_rows: int = 80, seed: int | None = 0) -> "pd.DataFrame":
     shear strength `Su` (kPa). Strength follows stress, plasticity and a hidden overconsolidation
     ratio; stiff clays are drier, and take more blows, the more so if they are plastic.
     """
-    import pandas as pd
-
     rng = np.random.default_rng(seed)
     stress = rng.uniform(20, 300, n_rows)
     plastic = rng.normal(22, 3, n_rows).clip(14, 32)

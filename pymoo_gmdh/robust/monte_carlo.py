@@ -64,7 +64,7 @@ class MonteCarlo:
         self._n_kept = len(self.blocks) * KEPT_BYTES / (16 * n_values)
         self._kept: dict[int, Floats] = {}
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "MonteCarlo":
+    def __deepcopy__(self, memo: dict[int, Any]) -> MonteCarlo:
         return self  # read-only, and pymoo's history copies the problem each generation
 
     def __getstate__(self) -> dict[str, Any]:

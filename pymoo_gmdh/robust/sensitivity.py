@@ -1,18 +1,16 @@
 """How a network's predictions respond to its inputs, and to their noise."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from ..arrays import Data, Floats
 from ..errors import InputError
 from ..network import GMDHNetwork
 from .monte_carlo import VALUES_PER_DRAW
 from .uncertainty import Noise, perturb
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 N_DRAWS = 512  # Sobol draws for each row: about 1% error in a spread
 MOST_ROWS = 200  # evenly spaced rows, over which the contributions of noise are averaged
@@ -27,14 +25,12 @@ def spread(network: GMDHNetwork, X: Data, noise: Any) -> Floats:
     return np.sqrt(_variances(network, network.read_filled(X), stated))
 
 
-def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> "pd.DataFrame":
+def contributions(network: GMDHNetwork, X: Data, noise: Any = None) -> pd.DataFrame:
     """Shares for each input, which sum to one in each column.
 
     `effect` is from the mean squared change in prediction when the input takes another row's
     value. `noise` is from the variance of the predictions when only that input is noisy.
     """
-    import pandas as pd
-
     used, rng = network.read_filled(X), np.random.default_rng(0)
     rows, others = used[rng.integers(0, len(used), (2, N_PAIRS))]
     before = network.predict_used(rows)

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 from scipy.special import ndtr, ndtri
+lazy import pandas as pd
+lazy from scipy.stats import qmc
 
 from ..arrays import Floats
 from ..errors import InputError
@@ -80,7 +82,7 @@ class Noise:
     latin: bool
 
     @classmethod
-    def of(cls, stated: Any, columns: Columns) -> "Noise":
+    def of(cls, stated: Any, columns: Columns) -> Noise:
         stated = stated if isinstance(stated, Uncertainty) else Uncertainty(stated)
         errors = tuple(map(_as_error, _by_column(stated.noise, columns)))
         if noisy := [(*columns.inputs, columns.target)[j] for j in _exact(columns) if errors[j]]:
@@ -97,7 +99,7 @@ class Noise:
         errors = [error and (type(error).__name__, error.errors(scores)) for error in self.errors]
         return errors, self.mixing, self.latin
 
-    def only(self, columns: Sequence[int]) -> "Noise":
+    def only(self, columns: Sequence[int]) -> Noise:
         """The same noise on these columns alone."""
         kept = tuple(error if j in columns else None for j, error in enumerate(self.errors))
         return replace(self, errors=kept)
@@ -116,8 +118,6 @@ class Noise:
 
     def even_scores(self, count: int) -> Floats:
         """Scores (columns, count, 1) for `perturb`, from a Sobol sequence. All rows share them."""
-        from scipy.stats import qmc
-
         sobol = qmc.MultivariateNormalQMC(np.zeros(len(self.errors)), rng=0)
         scores = sobol.random(1 << (count - 1).bit_length())[:count]  # it is drawn in powers of 2
         return self.correlated(scores.T[:, :, None])
@@ -179,7 +179,6 @@ def without_columns(
     stated: Any, names: Sequence[str], dropped: Collection[str]
 ) -> Uncertainty | None:
     """A statement for a table with these `names`, as one by name for all but the `dropped` ones."""
-    import pandas as pd
 
     def name(key: Any) -> Any:
         is_place = isinstance(key, Integral) and str(key) not in names

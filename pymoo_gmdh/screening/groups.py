@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 from scipy.special import gammainc
+lazy import pandas as pd
 
 from ..arrays import Floats, Ints
 
@@ -126,8 +127,6 @@ class _Agreement:
 
 def _labels(columns: Floats | Ints) -> Ints:
     """A number from 0 for each different row."""
-    import pandas as pd
-
     labels = np.zeros(len(columns), np.int64)
     for column in columns.T:
         labels = pd.factorize(labels * len(columns) + pd.factorize(column)[0])[0]
@@ -135,6 +134,6 @@ def _labels(columns: Floats | Ints) -> Ints:
 
 
 def can_be_held_out(counts: Ints) -> bool:
-    n_rows = counts.sum()
+    n_rows = int(counts.sum())
     is_enough = n_rows >= LEAST_ROWS and len(counts) >= LEAST_GROUPS
-    return is_enough and counts.max() <= LARGEST_SHARE * n_rows
+    return is_enough and int(counts.max()) <= LARGEST_SHARE * n_rows

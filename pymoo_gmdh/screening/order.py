@@ -7,6 +7,8 @@ fit is poor, so a sorted table counts only if it is sorted by a clock.
 import re
 
 import numpy as np
+lazy import pandas as pd
+lazy from scipy.interpolate import BSpline
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
@@ -47,8 +49,6 @@ def is_series(table: Dataset) -> bool:
 
 def _wanders(values: Floats, terms: Floats) -> bool:
     """Whether neighbouring rows are alike in what these terms leave unexplained."""
-    import pandas as pd
-
     values = values - values.mean()
     residuals = values - terms @ np.linalg.lstsq(terms, values)[0]
     if residuals.std() <= 1e-6 * values.std():
@@ -60,8 +60,6 @@ def _wanders(values: Floats, terms: Floats) -> bool:
 
 def _splines(n_rows: int) -> Floats:
     """Cubic splines that follow any slow change along the rows."""
-    from scipy.interpolate import BSpline
-
     knots = np.linspace(0, 1, min(n_rows // ROWS_A_KNOT, 8) + 2)
     return BSpline.design_matrix(np.linspace(0, 1, n_rows), np.pad(knots, 3, "edge"), 3).toarray()
 

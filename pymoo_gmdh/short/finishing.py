@@ -43,7 +43,7 @@ class ShortFit:
     units: Units
 
     @classmethod
-    def of(cls, terms: Sum, data: Dataset, units: Units, n_steps: int = N_STEPS) -> "ShortFit":
+    def of(cls, terms: Sum, data: Dataset, units: Units, n_steps: int = N_STEPS) -> ShortFit:
         n_steps = min(n_steps, steps_for(data, N_STEPS))
         return cls(terms, _fitted(formula_of(terms), units.apply(data), n_steps), units)
 
@@ -81,7 +81,7 @@ class ShortFit:
             return None
         try:
             terms = self._with_round_exponents(sample_of(data), len(data))
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             return None
         if has_odd_exponent(terms):
             return None

@@ -7,13 +7,13 @@ Two formulas that differ only in their parameters have the same `shape`.
 
 from collections.abc import Callable, Iterator
 from functools import reduce
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ..formula.expression import Apply, Expression, Parameter, product, total
 from ..formula.formula import OUTPUT, Formula, variable
 from ..formula.tables import lookup
 
-Sum: TypeAlias = tuple["Term", ...]
+type Sum = tuple[Term, ...]
 
 
 class Group(NamedTuple):
@@ -28,10 +28,10 @@ class Levels(NamedTuple):
     shares: tuple[float, ...]
 
     @classmethod
-    def fresh(cls, column: int, count: int) -> "Levels":
+    def fresh(cls, column: int, count: int) -> Levels:
         return cls(column, tuple([Parameter(0) for _ in range(count)]))
 
-    def times(self, factor: float) -> "Levels":
+    def times(self, factor: float) -> Levels:
         return Levels(self.column, tuple([type(s)(s * factor) for s in self.shares]))
 
 

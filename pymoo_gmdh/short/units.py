@@ -29,7 +29,7 @@ class Units:
     probes: Floats
 
     @classmethod
-    def of(cls, data: Dataset) -> "Units":
+    def of(cls, data: Dataset) -> Units:
         inputs, target = np.abs(data.X).mean(axis=0), float(np.abs(data.y).mean()) or 1.0
         inputs[inputs == 0] = inputs[list(data.columns.categories)] = 1.0
         ranges, points = data.ranges / inputs, np.arange(max(N_PROBES, 4 * len(inputs)))

@@ -23,7 +23,7 @@ class Prediction:
     class_number: int | None = None
 
     @classmethod
-    def of(cls, models: NetworkSet, picked: Any) -> "Prediction":
+    def of(cls, models: NetworkSet, picked: Any) -> Prediction:
         """`picked` is one of their targets or classes, or None if there is only one."""
         names = list(models.classes) or models.names
         kind = "class" if models.classes else "target"

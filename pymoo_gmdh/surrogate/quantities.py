@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from os import PathLike, fspath
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,9 @@ from ..formula.export.names import as_typed, claim
 from ..network import GMDHNetwork
 from .predictions import Prediction, opened
 
-Values: TypeAlias = dict[str, Floats]  # one value a design, under each name
-Function: TypeAlias = Callable[[pd.DataFrame], Any]
-NamedItem: TypeAlias = tuple[str | None, Any]  # any name that the user gave, and what it stands for
+type Values = dict[str, Floats]  # one value a design, under each name
+type Function = Callable[[pd.DataFrame], Any]
+type NamedItem = tuple[str | None, Any]  # any name that the user gave, and what it stands for
 
 
 def named_items(given: Any) -> list[NamedItem]:

@@ -34,7 +34,7 @@ class DesignSpace:
         fixed: Mapping[str, Any],
         bounds: Mapping[str, Any],
         must_be_measured: bool,
-    ) -> "DesignSpace":
+    ) -> DesignSpace:
         """An input that nothing depends on is held at its median, if a model knows that."""
         if unknown := [name for name in (*fixed, *bounds) if name not in quantities.inputs]:
             raise InputError(f"{unknown[0]!r} is not an input: {', '.join(quantities.inputs)}")

@@ -68,7 +68,7 @@ def random_line(seed):
         X = np.array([RANGES[k] for k in rng.integers(len(RANGES), size=4)], float).T
         try:
             terms = tidy(random_sum(rng), for_print=True)
-        except (ArithmeticError, ValueError):
+        except ArithmeticError, ValueError:
             continue
         model = line(terms, X, never_negative=rng.random() < 0.4)
         if model and model.used_inputs:

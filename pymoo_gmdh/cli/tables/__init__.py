@@ -8,7 +8,7 @@ Notes are sentences for the user.
 """
 
 from .inputs import input_matrix
-from .selection import TrainingData, training_data
 from .table import Column, Table, read_table
+lazy from .selection import TrainingData, training_data
 
 __all__ = ["Column", "Table", "TrainingData", "input_matrix", "read_table", "training_data"]

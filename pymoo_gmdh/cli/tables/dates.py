@@ -47,11 +47,11 @@ class TimeColumns:
     other_advice: str = ", or give --time none to take the rows as they come"
 
     @classmethod
-    def named(cls, table: Table, names: Sequence[str]) -> "TimeColumns":
+    def named(cls, table: Table, names: Sequence[str]) -> TimeColumns:
         return cls(table, [table.column(name) for name in names])
 
     @classmethod
-    def found(cls, table: Table, but: Sequence[str]) -> "TimeColumns | None":
+    def found(cls, table: Table, but: Sequence[str]) -> TimeColumns | None:
         """Written dates come first, then a year with its month, then numbers that are named so."""
         columns = [column for column in table.columns if column.name not in but]
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import chardet
 import numpy as np
+lazy import pandas as pd
 
 from ...errors import InputError
 from .grid import HEAD_ROWS, MAX_CELLS, MAX_COLUMNS, Source, check_size
@@ -51,8 +52,6 @@ class TextFile(Source):
     def columns(self, rows: range, mark: str) -> list[Sequence[Any] | np.ndarray]:
         """pandas reads a block below the head, unless a row in it is longer than the first."""
         if rows.start:
-            import pandas as pd  # slow to import, so a short file does without it
-
             width = self.width if self.separator == " " else len(self.cells(rows.start))
             ruler = self.separator.join("0" * max(width, self.width, 1)) + "\n"  # sets the width
             block = self.data[self.bounds[rows.start] : self.bounds[rows.stop]].data

@@ -11,6 +11,7 @@ from .columns import Column
 from .dates import DATE_NAME, LEAST_DATE
 from .levels import LevelNames, filled_down, levels_of
 from .messages import quoted
+lazy from ...screening.roles import role_of
 
 LEAST_SHARE, LEAST_ROWS = 0.2, 10  # that an input needs a value in; of a small table, half will do
 WORDY = 0.1  # share of words, from which a few numbers such as 1, 2 and "3+" name levels
@@ -70,8 +71,6 @@ class TypedColumn:
     @property
     def is_label(self) -> bool:
         """Whether it names each row's site or specimen."""
-        from ...screening.roles import role_of  # slow to import, and `predict` does without it
-
         if not self.has_levels:
             return role_of(self.name, self.values[~self.gaps], False) == "label"
         if self.is_marked or self._holds_dates:
@@ -82,8 +81,6 @@ class TypedColumn:
     @property
     def is_identifier(self) -> bool:
         """Whether it has too many levels for a category."""
-        from ...screening.roles import role_of
-
         return role_of(self.name, self.levels.names, True, may_group=False) == "identifier"
 
     @property
@@ -96,7 +93,7 @@ class TypedColumn:
             return False
         return bool(KIND_NAME.fullmatch(self.name)) or (codes[0] in (0, 1) and counts_up(codes))
 
-    def as_classes(self) -> "TypedColumn":
+    def as_classes(self) -> TypedColumn:
         """Its numbers as levels. A stray word among them stays a gap."""
         classes = TypedColumn(self.column, is_marked=True)
         classes.levels = LevelNames(
@@ -104,7 +101,7 @@ class TypedColumn:
         )
         return classes
 
-    def checked(self) -> "TypedColumn":
+    def checked(self) -> TypedColumn:
         """Refuse a column that can't be used as it is read."""
         if self.gaps.all():
             raise InputError(f"Column {quoted(self.name)} has no values: fill it, or leave it out.")

@@ -1,9 +1,10 @@
 """Choosing the columns and rows of a table that a model is fitted on."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ...errors import InputError
 from ...formula.columns import BLANK, levels_in
@@ -15,9 +16,7 @@ from .messages import counted, listed, quoted
 from .names import SHOWN_NAMES, require_each_once
 from .numerals import numeral
 from .table import Table
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from ...screening.roles import coarsest
 
 
 class TrainingData(NamedTuple):
@@ -26,11 +25,11 @@ class TrainingData(NamedTuple):
     Categories and classes are text, with "" for a blank. Another gap in an input is NaN.
     """
 
-    X: "pd.DataFrame"
+    X: pd.DataFrame
     y: Any  # a Series; for several targets a DataFrame, in which a row may lack some
-    groups: "pd.Series | None"  # labels, as text
+    groups: pd.Series | None  # labels, as text
     notes: list[str]  # what each column was taken for; lost rows; cells read in a special way
-    time: "pd.Series | None"
+    time: pd.Series | None
 
     @property
     def categories(self) -> list[str]:
@@ -45,13 +44,13 @@ class TrainingData(NamedTuple):
         """Whether the classes are two numbers."""
         return len(classes := set(self.y)) == 2 and all(map(numeral, classes))
 
-    def by_target(self) -> dict[str, "TrainingData"]:
+    def by_target(self) -> dict[str, TrainingData]:
         """Each target with the rows that have it."""
         if self.y.ndim == 1:
             return {self.y.name: self}
         return {name: self._replace(y=self.y[name]).rows(self.y[name].notna()) for name in self.y}
 
-    def rows(self, kept: Any) -> "TrainingData":
+    def rows(self, kept: Any) -> TrainingData:
         """Those of a mask."""
         X, y, groups, time = (
             None if part is None else part[kept]
@@ -76,8 +75,6 @@ def training_data(
     Unless the rows are said to be independent, grouped or timed, a label column gives their groups.
     A target with two values has classes, unless a `regression` is asked for.
     """
-    import pandas as pd  # slow to import, and `predict` does without it on a short table
-
     marked = [table.column(name) for name in categorical]
     every = {column: TypedColumn(column, column in marked) for column in table.columns}
     outcomes, named, excluded, grouping = (
@@ -165,8 +162,6 @@ def _labels(
 
 def _coarsest(labels: list[TypedColumn]) -> list[TypedColumn]:
     """The one that gives the groups, if any. A column without blanks says more of them."""
-    from ...screening.roles import coarsest
-
     whole = [c for c in labels if (c.labels != BLANK).all()]
     return [coarsest({c: c.labels for c in whole or labels})] if labels else []
 

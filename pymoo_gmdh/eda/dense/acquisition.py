@@ -41,13 +41,13 @@ class Acquisition:
             acquisition += log_ndtr(-mean / deviation)
         return acquisition
 
-    def including(self, points: np.ndarray) -> "Acquisition":
+    def including(self, points: np.ndarray) -> Acquisition:
         """The acquisition once the front also has the predicted objectives of these points."""
         X = self.geometry.features(points)
         predicted = np.column_stack([process.predict(X)[0] for process in self.objectives])
         return replace(self, front=np.vstack([self.front, predicted]))
 
-    def with_pending(self, point: np.ndarray) -> "Acquisition":
+    def with_pending(self, point: np.ndarray) -> Acquisition:
         """The acquisition if this point gave its predicted result, so points near it score low."""
         X = self.geometry.features(point[None])
         feasible = all(process.predict(X)[0] <= 0 for process in self.constraints)

@@ -63,7 +63,7 @@ class GaussianProcess:
         gradient = 4 * self.roots * (pulls @ self.columns.T - pulls.sum(axis=1)[:, None] * X)
         return self.mean + terms.sum(axis=1), gradient
 
-    def believing(self, x: np.ndarray) -> "GaussianProcess":
+    def believing(self, x: np.ndarray) -> GaussianProcess:
         """The posterior if `x` (d,) had given its predicted value (the "kriging believer")."""
         x, n = self._scaled(x[None]), len(self.alpha)
         v = self.whitener @ _kernel(x, self.columns)[0]

@@ -36,7 +36,7 @@ class Landscape(NamedTuple):
     bit_value: np.ndarray
 
     @classmethod
-    def of(cls, surrogates: Sequence[Surrogate]) -> "Landscape":
+    def of(cls, surrogates: Sequence[Surrogate]) -> Landscape:
         """The landscape of one surrogate for each objective, then one for each constraint."""
         terms = np.vstack([surrogate.terms for surrogate in surrogates])
         term, bit = np.nonzero(terms)

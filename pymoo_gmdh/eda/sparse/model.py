@@ -21,7 +21,7 @@ class OutputScale:
     targets: np.ndarray
 
     @classmethod
-    def of(cls, values: np.ndarray, by_rank: bool) -> "OutputScale":
+    def of(cls, values: np.ndarray, by_rank: bool) -> OutputScale:
         """The scale that standardises these values, or the normal scores of their ranks."""
         knots, first = np.unique(values, return_index=True)
         scores = ndtri((ranks(values) + 0.5) / len(values)) if by_rank else values

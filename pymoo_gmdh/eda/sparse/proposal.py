@@ -24,7 +24,7 @@ class Candidates(NamedTuple):
     terms: np.ndarray
     scores: np.ndarray
 
-    def __or__(self, other: "Candidates") -> "Candidates":
+    def __or__(self, other: Candidates) -> Candidates:
         return Candidates(*map(np.concatenate, zip(self, other, strict=True)))
 
 

@@ -66,7 +66,7 @@ class Regression:
             elimination.choose(worst)
         return elimination.chosen
 
-    def adding(self, columns: np.ndarray) -> "Regression":
+    def adding(self, columns: np.ndarray) -> Regression:
         """The fit with further columns."""
         if not len(columns):
             return self
@@ -75,7 +75,7 @@ class Regression:
         gram = np.block([[self.gram, new[:, : len(self.columns)].T], [new]])
         return Regression(merged, self.target, gram)
 
-    def keeping(self, kept: np.ndarray) -> "Regression":
+    def keeping(self, kept: np.ndarray) -> Regression:
         """The fit on the columns that a boolean mask keeps."""
         if kept.all():
             return self

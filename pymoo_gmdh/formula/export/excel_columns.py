@@ -1,7 +1,7 @@
 """The columns of a workbook's main sheet: inputs, results, intermediate values."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from ..formula import OUTPUT
 from .calculation import Calculation
@@ -12,7 +12,7 @@ TITLE_ROW, HELP_ROW, LOW_ROW, HIGH_ROW, UNIT_ROW, NAME_ROW, FIRST_ROW = range(7)
 MAX_UNUSED = 12  # unused columns keep their place, so that rows paste whole, unless there are more
 
 # A column is known by the number of its model, or else by what it is, and then by its name.
-Key: TypeAlias = tuple[int | str, str]
+type Key = tuple[int | str, str]
 CLASS, PROBABILITY, TEXT, PLACE = "class", "chance", "text", "place"
 STATUS, COMPLETE = "status", "complete"
 UNSEEN_LEVEL, GAP_FILLED, OUT_OF_RANGE = FLAGS = "unseen level", "gap filled", "out of range"
