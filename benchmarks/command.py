@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
@@ -28,15 +29,17 @@ def seconds(source, table, seed):
     return time.perf_counter() - start
 
 
+def saved_clay(folder, n_rows, seed):
+    synthetic_clay(n_rows, seed=seed).to_csv(table := folder / "clay.csv", index=False)
+    return table
+
+
 def measure(sources, folder):
-    for n_rows in 80, 400, 10_000:
-        for seed in range(1, 6):
-            synthetic_clay(n_rows, seed=seed).to_csv(table := folder / "clay.csv", index=False)
-            for source in sources.values() if (n_rows, seed) == (80, 1) else ():
-                seconds(source, table, seed)
-            yield {"rows": n_rows} | {
-                name: seconds(at, table, seed) for name, at in sources.items()
-            }
+    for source in sources.values():  # compile
+        seconds(source, saved_clay(folder, 80, 0), 0)
+    for n_rows, seed in product((80, 400, 10_000), range(1, 6)):
+        table = saved_clay(folder, n_rows, seed)
+        yield {"rows": n_rows} | {name: seconds(at, table, seed) for name, at in sources.items()}
 
 
 if __name__ == "__main__":

@@ -44,14 +44,14 @@ def test_every_package_has_a_rule():
 @pytest.mark.parametrize("package", [*MAY_IMPORT, "."])
 def test_imports_point_one_way(package):
     """The modules at the top are plumbing, which imports none of the packages."""
-    files = ROOT.glob("*.py") if package == "." else (ROOT / package).rglob("*.py")
+    files = ROOT.glob("[!_]*.py") if package == "." else (ROOT / package).rglob("*.py")
     names = [name.split(".") for path in files for name in imports_in(path)]
     used = {parts[1] for parts in names if parts[0] == "pymoo_gmdh"} & set(MAY_IMPORT)
     assert used - {package} <= MAY_IMPORT.get(package, set())
 
 
 def test_no_modules_import_each_other_in_a_circle():
-    """Imports inside functions count too."""
+    """Lazy imports count too."""
     names = {
         path: ".".join(path.relative_to(ROOT.parent).with_suffix("").parts)
         for path in ROOT.rglob("*.py")

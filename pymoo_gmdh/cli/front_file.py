@@ -14,9 +14,9 @@ from ..errors import InputError
 from ..network import GMDHNetwork, NetworkSet
 from ..network.file_parts import Header, require
 from ..network.model import dumps, loads
-from .fits import marked_rows
 from .tables.messages import counted, listed, quoted
 lazy from ..estimator.designer import Designer
+lazy from .fits import marked_rows
 
 FORMAT = "pymoo-gmdh front"
 ONE_FRONT, SEVERAL_FRONTS = 2, 3  # the versions that are written

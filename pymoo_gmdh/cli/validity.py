@@ -2,17 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-import numpy as np
-
 from ..formula.export.notation import PlainNotation
 from ..formula.export.printing import named_inputs
 from ..formula.export.text import gap_rules, notation_of
 from ..formula.formula import OUTPUT, variable
+from ..formula.rounding import readable
 from ..network import GMDHNetwork
 from .blocks import Block, Grid, Prose
 from .tables.messages import counted, quoted
-
-RANGE_DIGITS = 4  # of a range's width, that its printed ends can tell apart
 
 
 def validity(network: GMDHNetwork) -> Iterator[Block]:
@@ -25,10 +22,10 @@ def validity(network: GMDHNetwork) -> Iterator[Block]:
         if j in columns.categories:
             rows.append([name, counted(len(columns.categories[j]), "level"), ""])
         else:
-            rows.append([name, _span(notation, _rounded(*fitted)), _span(notation, valid)])
+            rows.append([name, _span(notation, readable(fitted)), _span(notation, valid)])
     if not columns.classes:
         name = _meaning(network, OUTPUT, columns.target)
-        rows.append([name, _span(notation, _rounded(*network.target_range)), ""])
+        rows.append([name, _span(notation, readable(network.target_range)), ""])
     width = 3 if any(row[2] for row in rows) else 2
     if rows:
         headings = ["Name", "Fitted on", "Domain"][:width]
@@ -71,10 +68,3 @@ def _advice(network: GMDHNetwork) -> str:
         f"{extrapolation} Within the domain the formula has no pole, but its accuracy is known "
         f"only where it was fitted.{logarithm}"
     )
-
-
-def _rounded(low: float, high: float) -> list[float]:
-    """A narrow range far from zero keeps more digits."""
-    size = max(abs(low), abs(high))
-    digits = RANGE_DIGITS + (int(np.log10(size / (high - low))) if high > low else 0)
-    return [float(f"{end:.{digits}g}") for end in (low, high)]

@@ -47,7 +47,7 @@ class Judge:
 
     def __init__(self, scored: Sequence[Candidate], rounding: float, power: int) -> None:
         self.merits = np.array([c.merit for c in scored])
-        self.noisy_merits = np.array([c.noisy_merit for c in scored])
+        self.noisy_merits = np.array([c.scores.noisy_merit for c in scored])
         self.clean = np.array([c.scores.pe * c.optimism for c in scored])
         self.rounding, self.power = rounding, power
 

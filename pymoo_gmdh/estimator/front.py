@@ -69,7 +69,7 @@ class Front:
         rows, networks = range(len(self.finalists)), self.networks
         scores = pd.DataFrame([finalist.scored.scores for finalist in self.finalists])
         errors = {self.loss.column: scores.pop("error") ** (1 / self.loss.power)}
-        merits, _ = scores.pop("merit"), scores.pop("noisy_error")
+        merits, scores = scores["merit"], scores.loc[:, :"pe"]
         if isinstance(self.loss, RelativeLoss):
             errors["relative_error"] = np.sqrt(merits) / self.loss.typical
         points = design_points([finalist.scored.scores for finalist in self.finalists])

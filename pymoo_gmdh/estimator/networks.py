@@ -41,7 +41,8 @@ def search_networks(
     trials = starts[-2::-TRIAL_SPACING]
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
 
-    def is_over(least: list[float]) -> bool:
+    def is_over(generations: list[Floats]) -> bool:
+        least = np.minimum.accumulate([np.min(Scores(*each.T).merit) for each in generations])
         patience = PATIENCE * job.effort
         return least[-1] > to_beat and has_stalled(np.log(least).tolist(), patience, len(job.table))
 

@@ -46,7 +46,7 @@ class Scores(NamedTuple):
     """Mean squared errors, or log losses: the first four over all draws.
 
     `te` and `pe` are on the measured rows. `error` is the PE on the rows that the model is for,
-    raised to allow for optimism. `merit` is the same under the loss. `noisy_error` has the stated
+    raised to allow for optimism. `merit` is the same under the loss. The last two have the stated
     noise on the inputs, but not on the target, where it adds the same to every model's error.
     """
 
@@ -59,6 +59,7 @@ class Scores(NamedTuple):
     error: float
     merit: float
     noisy_error: float
+    noisy_merit: float
 
     @property
     def objectives(self) -> tuple[float, float, float, float]:
@@ -69,7 +70,6 @@ class Scores(NamedTuple):
 class Candidate:
     fit: Fitted
     scores: Scores
-    noisy_merit: float  # the merit with the stated noise on the inputs
     optimism: float  # the factor that the error and the merit include
 
     @property
@@ -125,9 +125,9 @@ class Scorer:
             for squares in (measured, judged)
         )
         own = noisy if self.noisy_inputs else clean
-        totals = own.sum(), own @ self.emphasis, noisy.sum()
+        totals = own.sum(), own @ self.emphasis, noisy.sum(), noisy @ self.emphasis
         scores = Scores(*np.fmin([*moments(errors)[0], *noise_free, *totals], WORST).tolist())
-        return Candidate(fit, scores, float(np.fmin(noisy @ self.emphasis, WORST)), optimism)
+        return Candidate(fit, scores, optimism)
 
     def _freedom(self, fit: Fitted, residuals: Floats) -> float:
         """For each row, with which a search has fitted the check rows' errors (splits, rows) too.

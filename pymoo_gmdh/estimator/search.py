@@ -26,19 +26,18 @@ def search(
     algorithm: Algorithm,
     evaluations: float,
     output: str,
-    is_over: Callable[[list[float]], bool] = lambda _: False,
+    is_over: Callable[[list[Floats]], bool] = lambda _: False,
 ) -> tuple[Ints, Floats]:
     """The different genomes evaluated, in order, and this `output` of the problem for each.
 
-    `is_over` may end the search. It is given the first objective's least value in each generation.
+    `is_over` may end the search. It is given the outputs of each generation so far.
     """
 
     def record(running: Algorithm) -> None:
         batch = running.off if isinstance(running.off, Population) else running.pop
-        running.data.setdefault("log", []).append(batch.get("X", output))
-        least = running.data.setdefault("least", [])
-        least.append(running.opt.get("F")[:, 0].min())
-        if budget.is_spent(share, min(running.termination.perc, 1.0)) or is_over(least):
+        running.data.setdefault("genomes", []).append(batch.get("X"))
+        (outputs := running.data.setdefault("outputs", [])).append(batch.get(output))
+        if budget.is_spent(share, min(running.termination.perc, 1.0)) or is_over(outputs):
             running.termination.terminate()
             running.termination.update(running)
 
@@ -50,6 +49,6 @@ def search(
         path = Path(job.checkpoint, f"{name}.checkpoint")
         result = minimize_resumable(*call, checkpoint=path, seed=job.seed, callback=record)
     budget.done += share
-    X, values = map(np.vstack, zip(*result.data["log"], strict=True))
+    X, values = np.vstack(result.data["genomes"]), np.vstack(result.data["outputs"])
     first = ~repeats(network_keys(whole(X)))
     return whole(X)[first], values[first]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from numbers import Integral
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from ..arrays import Floats
@@ -20,6 +21,7 @@ ALLOWANCE = 0.004  # of the squared error, so 0.2% of the RMSE
 ALLOWANCE_EACH = 0.5  # in residual variances for each constant: less than its standard error
 LEAST_ERROR = 1e-18  # an exact fit is taken to have this share of the target's square as its error
 REACH = 0.05  # a constant makes up for the others' rounding by about this share of itself
+RANGE_ROOM = 1e-3  # a fitted range's ends are shown to this share of their size and of its width
 N_POINTS = 512  # at which `to_digits` measures each number's effect
 MOST_ROWS = 2000  # of a table, on which the effect of rounding is measured
 
@@ -81,6 +83,12 @@ def outward(boxes: Floats, room: Floats) -> Floats:
     """Short numbers for boxes (..., 2, columns), each at most `room` further from the middle."""
     middles = np.broadcast(boxes + room * [[-0.5], [0.5]], room / 2)
     return np.reshape([shortest(*pair) for pair in middles], boxes.shape)
+
+
+def readable(ranges: ArrayLike) -> Floats:
+    """Ranges (2, ...) in few digits. A narrow one far from zero keeps more."""
+    room = RANGE_ROOM * np.minimum(np.abs(ranges), np.diff(ranges, axis=0))
+    return np.vectorize(shortest, [float])(ranges, room)
 
 
 def to_digits(formula: Formula, ranges: Floats, digits: int) -> Formula:

@@ -68,7 +68,7 @@ def test_a_failed_write_keeps_the_old_results_and_the_new_models(run, site, monk
     def disk_full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device", "report.html")
 
-    monkeypatch.setattr("pymoo_gmdh.cli.report.render_report", disk_full)
+    monkeypatch.setattr("pymoo_gmdh.cli.fitting.render_report", disk_full)
     assert "gmdh-unfinished" in run(f"{QUICK} --overwrite", 1).stderr
     assert contents(site) == OLD
     run("predict gmdh-unfinished clay.csv")

@@ -7,8 +7,8 @@ from pymoo_gmdh.estimator.choice import Judge
 
 
 def finalist(merit, noisy=None):
-    scores = SimpleNamespace(pe=merit)
-    return SimpleNamespace(merit=merit, noisy_merit=noisy or merit, scores=scores, optimism=1.0)
+    scores = SimpleNamespace(pe=merit, noisy_merit=noisy or merit)
+    return SimpleNamespace(merit=merit, scores=scores, optimism=1.0)
 
 
 def choose(*finalists):

@@ -2,12 +2,10 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ...arrays import Floats
 from ..formula import OUTPUT, variable
 from ..model import Model
-from ..rounding import shortest
+from ..rounding import readable
 from .classes import meaning
 from .names import as_typed, label
 from .notation import PlainNotation
@@ -20,7 +18,6 @@ from .printing import (
     printed_probabilities,
 )
 
-RANGE_ROOM = 1e-3  # a fitted range's ends are shown to this share of their size and of its width
 NETWORK_HEADER = [
     "clip(x, low, high) is min(max(x, low), high); log is the natural logarithm.",
     "The last line gives the prediction.",
@@ -56,7 +53,7 @@ def _block(part: Printed, notes: list[str]) -> str:
     model, notation, header = part.model, part.notation, NETWORK_HEADER
     if model.domain is not None:
         header = [
-            f"Fitted on {_limits(part, _readable(model.ranges))}.",
+            f"Fitted on {_limits(part, readable(model.ranges))}.",
             f"Its domain is {_limits(part, model.domain)}.",
         ]
     comments = [*header, *_legend(part), *gap_rules(model, notation), *notes]
@@ -89,11 +86,6 @@ def _table(table: LevelTable, notation: PlainNotation) -> Iterator[str]:
 def _quoted(key: str | float) -> str:
     text = repr(key)
     return text if '"' in text else text.replace("'", '"')
-
-
-def _readable(ranges: Floats) -> Floats:
-    room = RANGE_ROOM * np.minimum(np.abs(ranges), np.diff(ranges, axis=0))
-    return np.vectorize(shortest, [float])(ranges, room)
 
 
 def _limits(part: Printed, box: Floats) -> str:
