@@ -7,6 +7,7 @@ has done, for whatever reason, this process does itself, so a fault is raised he
 import gc
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -26,14 +27,18 @@ def tune_process() -> None:
 
 
 class Workers:
-    """`count` processes, which start at once and import these modules."""
+    """`count` processes, which start at once.
+
+    Tasks will need the `modules`, in this order. A process that is idle imports the next of them.
+    """
 
     def __init__(self, count: int, *modules: str) -> None:
+        self._modules = modules
         self._workers = [_Worker(modules) for _ in range(count)]
 
     def start(self, function: Callable[..., Any], shared: Any, items: Sequence[Any]) -> Tasks:
         """Begin to call `function(shared, item)` for each item."""
-        tasks = Tasks(len(items))
+        tasks = Tasks(len(items), self._modules)
         for worker in self._workers:
             worker.feeder.submit(worker.work, tasks, [(function, shared, item) for item in items])
         return tasks
@@ -53,7 +58,8 @@ class Workers:
 class Tasks:
     """By number: those that are `waiting`, and each one's result."""
 
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, modules: Sequence[str]) -> None:
+        self.modules = modules
         self.waiting = deque(range(count))
         self.results: list[Future[Any]] = [Future() for _ in range(count)]
 
@@ -77,7 +83,7 @@ class Tasks:
                 return []
             if (number := self.take()) is not None:
                 self.results[number].set_result(do(number, report))
-            else:
+            elif not _import_next(self.modules):
                 wait(self.results, WAIT)
         return [result.result() for result in self.results]
 
@@ -114,9 +120,15 @@ def _serve(pipe: Any, modules: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     tune_process()
     with suppress(Exception):
-        for module in modules:
-            import_module(module)
+        _import_next(modules)
         pipe.send(None)
         while True:
-            function, *arguments = pipe.recv()
-            pipe.send(function(*arguments))
+            if pipe.poll() or not _import_next(modules):
+                function, *arguments = pipe.recv()
+                pipe.send(function(*arguments))
+
+
+def _import_next(modules: Sequence[str]) -> bool:
+    """Returns whether any was left."""
+    name = next((name for name in modules if name not in sys.modules), None)
+    return bool(name and import_module(name))

@@ -1,4 +1,5 @@
 import os
+import sys
 from concurrent.futures import wait
 
 import numpy as np
@@ -36,6 +37,18 @@ def test_a_fault_is_raised_here_and_a_stop_gives_nothing():
         with pytest.raises(ZeroDivisionError):
             finish(tasks, items)
         assert finish(workers.start(where, 0, items), items, lambda _: True) == []
+
+
+def has_imported(_, module):
+    return module in sys.modules
+
+
+def test_an_idle_worker_imports_what_it_will_need():
+    def ask():
+        return workers.start(has_imported, None, ["colorsys"]).results[0].result()
+
+    with Workers(1, "tests.test_workers", "colorsys") as workers:
+        assert any(ask() for _ in range(1000))
 
 
 def test_outer_folds_give_the_same_figures_in_a_worker():

@@ -7,6 +7,7 @@ from ..workers import Workers, tune_process
 
 MOST_WORKERS = 5  # one for each outer fold
 LARGE = 300_000  # cells, from which most of a fit is in kernels, and a copy of the table is costly
+DRAWING = "matplotlib", "matplotlib.axes", "pandas", "pymoo_gmdh.cli.drawing"  # in short steps
 
 
 def workers_for(options: dict[str, Any]) -> Workers:
@@ -14,7 +15,7 @@ def workers_for(options: dict[str, Any]) -> Workers:
     tune_process()
     has_folds = options["intervals"] and options["jobs"] and not options.get("scheduler")
     count = min(Threads(options["jobs"]).count - 1, MOST_WORKERS) if has_folds else 0
-    return Workers(count, "pymoo_gmdh.estimator.outer", "pymoo_gmdh.cli.drawing")
+    return Workers(count, "pymoo_gmdh.estimator.outer", *DRAWING)
 
 
 def sharing(jobs: int, n_cells: int, cluster: Cluster | None, workers: Workers) -> dict[str, Any]:

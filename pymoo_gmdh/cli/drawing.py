@@ -22,7 +22,6 @@ from .. import plots
 from ..plots.inputs import draw_response
 from .figures import Plot, Responses
 
-FUNCTIONS = {name: getattr(plots, name) for name in dir(plots)}  # so a worker imports them early
 SETTINGS: dict[Any, Any] = {
     "svg.fonttype": "none",  # text stays text, so the browser's fonts supply any script
     "svg.hashsalt": "report",  # fixed ids make the page repeatable
@@ -73,7 +72,7 @@ def _extent(figure: Figure) -> Bbox:
 def _plot(plot: Plot) -> Figure:
     figure = _page()
     ax = _axes(figure, MARGIN, PAGE - MARGIN, *plot.size)
-    FUNCTIONS[plot.function](*plot.arguments, **plot.options, ax=ax).set(**plot.labels)
+    getattr(plots, plot.function)(*plot.arguments, **plot.options, ax=ax).set(**plot.labels)
     return figure
 
 

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-import joblib
 import numpy as np
 from pymoo.core.problem import Problem
+lazy import joblib
 
 from ..arrays import Data, Floats, Ints
 from ..network.layout import Layout

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from pathlib import Path
 
-import joblib
 import numpy as np
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.population import Population
 from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
+lazy import joblib
 
 from ..arrays import Floats, Ints
 from ..network.batch import network_keys

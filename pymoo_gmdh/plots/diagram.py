@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from scipy.optimize import isotonic_regression
+lazy from scipy.optimize import isotonic_regression
 
 from ..network import GMDHNetwork
 from ..network.layout import Layout

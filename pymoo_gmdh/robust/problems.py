@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
-import joblib
 import numpy as np
 from pymoo.core.problem import Problem
+lazy import joblib
 
 from ..arrays import Data, Floats, Ints
 from ..errors import InputError

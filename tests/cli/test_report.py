@@ -135,7 +135,7 @@ def test_a_worker_draws_the_same_page(fitted, page):
         assert report(*fitted, workers) == page
 
 
-def test_the_command_leaves_matplotlib_to_its_workers():
+def test_the_report_needs_matplotlib_only_to_draw():
     script = "import sys, pymoo_gmdh.cli.report; print('matplotlib' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "False\n"
 

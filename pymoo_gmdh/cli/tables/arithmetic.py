@@ -14,6 +14,7 @@ MISFIT = 100  # each number that differs from the statistic multiplies the chanc
 FOOTER_ROWS = 15  # no run of statistics is longer
 NEAR_ROWS = 2_000  # rows below a summary in which a subtotal without a label is looked for
 MOST_TRIED = 40  # of those rows: more false leads mean a category, or a table of few values
+STEP_ROWS = 200  # enough to show how many decimals a column has
 MOST_SORTED = 20_000  # rows; the footer of a longer table needs a label, a sum or a mean
 SHOWN_PRECISION = 1e-5  # a spreadsheet shows at least six significant ones
 
@@ -84,7 +85,7 @@ class SummarySearch:
         return rows.stop if chance < DOUBTFUL else None
 
     def _take(self, rows: np.ndarray | list[int]) -> np.ndarray:
-        return np.column_stack([column[rows] for column in self.columns])
+        return np.array([column[rows] for column in self.columns]).T  # each column in one piece
 
 
 class _Statistics:
@@ -93,14 +94,14 @@ class _Statistics:
     def __init__(self, values: np.ndarray, designed: np.ndarray) -> None:
         self.values, self.designed = values, designed
         n, mean = (values == values).sum(axis=0), np.nanmean(values, axis=0)
-        self.low, *quartiles, self.high = np.nanquantile(values, [0, 0.25, 0.5, 0.75, 1], axis=0)
+        self.low, *quartiles, self.high = _quartiles(values, n)
         self.mean, self.deviation = mean, np.nanstd(values, axis=0)
         statistics = [n * mean, mean, n, self.low, *quartiles, self.high, self.high - self.low]
         for sd in self.deviation, self.deviation * np.sqrt(n / (n - 1)):
             statistics += [sd, sd**2, sd / np.sqrt(n), sd / mean, 100 * sd / mean]
         self.statistics = np.array(statistics)
         self.slack = np.zeros_like(self.statistics)
-        self.slack[:2] = _hidden_rounding(values[:NEAR_ROWS], n)
+        self.slack[:2] = _hidden_rounding(values[:STEP_ROWS], n)
 
     def chance(self, row: np.ndarray) -> tuple[float, bool]:
         """How likely a measured row is to come so near a statistic, and whether all of it does."""
@@ -118,6 +119,14 @@ class _Statistics:
         misfits = (chances == MISFIT).sum(axis=1)
         totals = np.where(3 * misfits <= chances.shape[1], chances.prod(axis=1), np.inf)
         return float(totals.min()), bool(misfits.min() == 0)
+
+
+def _quartiles(values: np.ndarray, n: np.ndarray) -> np.ndarray:
+    """From the least to the greatest of each column's `n` numbers. Sorting beats `nanquantile`."""
+    ordered, places = np.sort(values, axis=0), np.outer(np.linspace(0, 1, 5), (n - 1).clip(0))
+    below = np.take_along_axis(ordered, places.astype(int), axis=0)
+    above = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=0)
+    return below + places % 1 * (above - below)
 
 
 def _steps(values: np.ndarray) -> np.ndarray:
