@@ -24,7 +24,7 @@ LONGEST = 32  # symbols, however many `max_symbols` allows
 TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
 LAST_LAYERS = 3  # which draw on all the restarts
-PATIENCE, SIGNAL_PATIENCE = 2, 2  # idle layers, and more for each factor e of error removed
+PATIENCE, SIGNAL_PATIENCE = 3, 0.2  # idle layers, and more with the square of `Growth.signal`
 ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
 
@@ -101,7 +101,7 @@ def _is_over(growth: Growth, job: Job) -> bool:
     """
     if job.max_symbols:
         return growth.is_done
-    patience = job.effort * (PATIENCE + SIGNAL_PATIENCE * growth.signal)
+    patience = job.effort * (PATIENCE + SIGNAL_PATIENCE * growth.signal**2)
     return growth.is_done or has_stalled(growth.history, patience, growth.table.n_rows)
 
 

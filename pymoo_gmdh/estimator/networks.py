@@ -19,8 +19,8 @@ from .search import search
 from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
-REFINED_EVALUATIONS = 140  # for 300 rows; more rows cost more and mislead less, so get fewer
-PATIENCE = 2  # generations without a gain, after which networks that trail the formulas give up
+REFINED_EVALUATIONS = 220  # for 300 rows; more rows cost more and mislead less, so get fewer
+PATIENCE = 4  # generations without a gain, after which networks that trail the formulas give up
 TRIAL_SPACING = 3  # the scales are compared on every third starting network
 PLAIN_SHARE = 0.2  # of the time for networks
 PLAIN_TABLES = 50

@@ -137,7 +137,8 @@ class Scorer:
         groups. A model that spends nearly that much freedom on them has memorised them.
         """
         n_rows, n_groups = len(self.table), self.n_groups
-        freedom = fit.freedom + 2 * math.log(math.comb(self.table.X.shape[1], len(fit.inputs)))
+        n_ways = math.comb(self.table.X.shape[1], len(fit.inputs))
+        freedom = fit.freedom + self.loss.choice * math.log(n_ways)
         if n_groups == n_rows:
             return freedom / n_rows
         weights = self.weighted.weights * self.shares[1].any(axis=0)

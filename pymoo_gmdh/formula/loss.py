@@ -14,7 +14,7 @@ from ..arrays import Floats
 from .dataset import Dataset
 
 SMALL = 0.05  # the share of the rows that are nearest zero, and weigh no more than the next
-DOUBT = 0.2  # rows' worth of each class that counts for the other. Platt's 1 blurs clear borders
+DOUBT = 0.05  # rows' worth of each class that counts for the other. Platt's 1 blurs borders
 MOST_ERROR = 3.0  # a row's size is at least its value ÷ this, so that no row swamps the others
 
 
@@ -24,6 +24,7 @@ class Loss:
 
     name, title, column = "squared", "RMSE", "rmse"
     power = 2  # the mean of the `errors` is the figure that users see, to this power
+    choice = 2.0  # parameters' worth of freedom for each factor e in the ways to choose inputs
 
     def errors(self, measured: Floats, predicted: Floats) -> Floats:
         return (measured - predicted) ** 2
@@ -77,6 +78,7 @@ class LogLoss(Loss):
 
     name, title, column = "log", "log loss", "log_loss"
     power = 1
+    choice = 4.0  # only the rows near the border between classes inform it
 
     def errors(self, measured: Floats, predicted: Floats) -> Floats:
         return np.logaddexp(0, predicted) - measured * predicted
