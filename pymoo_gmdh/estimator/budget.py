@@ -7,15 +7,17 @@ from time import monotonic
 Monitor = Callable[[float], bool | None]  # is told the share done, and returns True to stop
 
 NOTABLE = 4.0  # ÷ rows: the gain in log error that one more parameter brings by chance 1 time in 20
+LITTLE = 0.02  # in log error: 1% of the RMSE, which seldom changes the recommended model
 
 
 def has_stalled(history: Sequence[float], patience: float, n_rows: int) -> bool:
-    """Whether the last `patience` steps of a search have gained no more than chance would.
+    """Whether the last `patience` steps of a search have gained no more than chance would, or little.
 
     `history` has the logarithm of the least error after each step.
     """
     n_steps = ceil(patience)
-    return len(history) > n_steps and history[-1 - n_steps] - history[-1] < NOTABLE / n_rows
+    least = max(NOTABLE / n_rows, LITTLE)
+    return len(history) > n_steps and history[-1 - n_steps] - history[-1] < least
 
 
 class Budget:

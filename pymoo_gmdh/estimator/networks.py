@@ -18,9 +18,11 @@ from .scoring import Candidate, Scorer, Scores
 from .search import search
 from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
+# These three are for 300 rows. More rows cost more and mislead less, so get fewer.
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
-REFINED_EVALUATIONS = 220  # for 300 rows; more rows cost more and mislead less, so get fewer
+REFINED_EVALUATIONS = 220
 PATIENCE = 4  # generations without a gain, after which networks that trail the formulas give up
+
 TRIAL_SPACING = 3  # the scales are compared on every third starting network
 PLAIN_SHARE = 0.2  # of the time for networks
 PLAIN_TABLES = 50
@@ -36,17 +38,19 @@ def search_networks(
     `choices` are the columns' log scales to try, of which the first has no logarithms. A search
     whose best merit is behind `to_beat` ends when it stalls.
     """
-    plain, starts = _screen(replace(job, table=scorer.weighted.scored), budget, share * PLAIN_SHARE)
+    scale = (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
+    weighted = replace(job, table=scorer.weighted.scored)
+    plain, starts = _screen(weighted, min(scale, 1.0), budget, share * PLAIN_SHARE)
     problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
     trials = starts[-2::-TRIAL_SPACING]
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
 
     def is_over(generations: list[Floats]) -> bool:
         least = np.minimum.accumulate([np.min(Scores(*each.T).merit) for each in generations])
-        patience = PATIENCE * job.effort
+        patience = PATIENCE * scale * job.effort
         return least[-1] > to_beat and has_stalled(np.log(least).tolist(), patience, len(job.table))
 
-    evaluations = REFINED_EVALUATIONS * (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
+    evaluations = REFINED_EVALUATIONS * scale
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
     share *= 1 - PLAIN_SHARE
     genomes, logged = search(job, budget, share, problem, algorithm, evaluations, "scores", is_over)
@@ -65,7 +69,9 @@ def search_networks(
     return finalists, np.array([score.mean_pe for score in scores])
 
 
-def _screen(job: Job, budget: Budget, share: float) -> tuple[ResampledGMDHProblem, Ints]:
+def _screen(
+    job: Job, scale: float, budget: Budget, share: float
+) -> tuple[ResampledGMDHProblem, Ints]:
     """The first search's problem, and genomes for the second to start from."""
     problem = ResampledGMDHProblem(
         job.table,
@@ -79,7 +85,7 @@ def _screen(job: Job, budget: Budget, share: float) -> tuple[ResampledGMDHProble
         max_neurons=job.neuron_cap,
         n_jobs=job.n_jobs,
     )
-    evaluations = PLAIN_EVALUATIONS * np.sqrt(max(job.table.X.shape[1] / 8, 1))
+    evaluations = PLAIN_EVALUATIONS * scale * np.sqrt(max(job.table.X.shape[1] / 8, 1))
     algorithm = job.algorithm or GMDHNSGA2(pop_size=60)
     genomes, F = search(job, budget, share, problem, algorithm, evaluations, "F")
     mean_pe = F[:, problem.objective_names.index("mean PE")]

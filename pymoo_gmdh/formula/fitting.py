@@ -16,7 +16,7 @@ from .loss import LogLoss
 FIRST_DAMPING = 1e-3  # as a share of the normal equations' diagonal
 DEPENDENT = 1e-12  # added to that diagonal, as a share, so that redundant parameters do no harm
 LEAST_ROOM = 0.05  # of a row's leverage below 1
-MOST_ROW_STEPS = 5e4  # a large table gets fewer steps, down to 2: its fits start close
+MOST_ROW_STEPS = 3e4  # a large table gets fewer steps, down to 2: its fits start close
 
 
 def steps_for(data: Dataset, most: int) -> int:
