@@ -18,7 +18,7 @@ from .scoring import Candidate, Scorer, Scores
 from .search import search
 from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
-# These three are for 300 rows. More rows cost more and mislead less, so get fewer.
+# These three are for 300 rows: see `_allowance`.
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 220
 PATIENCE = 4  # generations without a gain, after which networks that trail the formulas give up
@@ -36,41 +36,51 @@ def search_networks(
     """The finalists, and the mean PE of each refined network in the order of evaluation.
 
     `choices` are the columns' log scales to try, of which the first has no logarithms. A search
-    whose best merit is behind `to_beat` ends when it stalls.
+    whose best merit is above `to_beat` ends when it stalls.
     """
-    scale = (600 / (300 + min(len(scorer.rows), 1500))) ** 0.75
-    weighted = replace(job, table=scorer.weighted.scored)
-    plain, starts = _screen(weighted, min(scale, 1.0), budget, share * PLAIN_SHARE)
+    allowance, weighted = _allowance(len(scorer.rows)), replace(job, table=scorer.weighted.scored)
+    plain, starts = _screen(weighted, min(allowance, 1.0), budget, share * PLAIN_SHARE)
     problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
     trials = starts[-2::-TRIAL_SPACING]
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
 
     def is_over(generations: list[Floats]) -> bool:
         least = np.minimum.accumulate([np.min(Scores(*each.T).merit) for each in generations])
-        patience = PATIENCE * scale * job.effort
+        patience = PATIENCE * allowance * job.effort
         return least[-1] > to_beat and has_stalled(np.log(least).tolist(), patience, len(job.table))
 
-    evaluations = REFINED_EVALUATIONS * scale
+    evaluations = REFINED_EVALUATIONS * allowance
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
     share *= 1 - PLAIN_SHARE
     genomes, logged = search(job, budget, share, problem, algorithm, evaluations, "scores", is_over)
     scores = [Scores(*row) for row in logged.tolist()]
     best = genomes[np.argmin([score.merit for score in scores])]
-
     layouts = _unsearched(job, [choices[0], problem.origins], best)
-    others = [refine(layout, scorer) for layout in layouts]
+    finalists = _finalists(problem, genomes, scores, layouts)
+    return finalists, np.array([score.mean_pe for score in scores])
+
+
+def _allowance(n_rows: int) -> float:
+    """The searches' length, from 1.6 down to 0.44: more rows cost more, and mislead less."""
+    return (600 / (300 + min(n_rows, 1500))) ** 0.75
+
+
+def _finalists(
+    problem: RefinedProblem, genomes: Ints, scores: list[Scores], layouts: list[Layout]
+) -> list[Candidate]:
+    """The shortlist of the searched `genomes` and the unsearched `layouts`."""
+    others = [refine(layout, problem.scorer) for layout in layouts]
     sizes = [*(4 * count_neurons(genomes) + 2), *(layout.n_coefficients for layout in layouts)]
     listed = _shortlist(scores + [candidate.scores for candidate in others], sizes)
     widest = max(len(layout.inputs) for layout in layouts)  # no choice of inputs flatters these
     ridges = [k for k, each in enumerate(layouts) if each.is_linear and len(each.inputs) == widest]
     listed = np.union1d(listed, len(genomes) + np.array(ridges, int))
     finalists = problem.candidates(genomes[listed[listed < len(genomes)]])
-    finalists += [others[i - len(genomes)] for i in listed[listed >= len(genomes)]]
-    return finalists, np.array([score.mean_pe for score in scores])
+    return finalists + [others[i - len(genomes)] for i in listed[listed >= len(genomes)]]
 
 
 def _screen(
-    job: Job, scale: float, budget: Budget, share: float
+    job: Job, allowance: float, budget: Budget, share: float
 ) -> tuple[ResampledGMDHProblem, Ints]:
     """The first search's problem, and genomes for the second to start from."""
     problem = ResampledGMDHProblem(
@@ -85,7 +95,7 @@ def _screen(
         max_neurons=job.neuron_cap,
         n_jobs=job.n_jobs,
     )
-    evaluations = PLAIN_EVALUATIONS * scale * np.sqrt(max(job.table.X.shape[1] / 8, 1))
+    evaluations = PLAIN_EVALUATIONS * allowance * np.sqrt(max(job.table.X.shape[1] / 8, 1))
     algorithm = job.algorithm or GMDHNSGA2(pop_size=60)
     genomes, F = search(job, budget, share, problem, algorithm, evaluations, "F")
     mean_pe = F[:, problem.objective_names.index("mean PE")]
