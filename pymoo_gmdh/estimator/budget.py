@@ -11,7 +11,7 @@ LITTLE = 0.02  # in log error: 1% of the RMSE, which seldom changes the recommen
 
 
 def has_stalled(history: Sequence[float], patience: float, n_rows: int) -> bool:
-    """Whether the last `patience` steps of a search have gained no more than chance would, or little.
+    """Whether the last `patience` steps of a search gained little, or no more than chance would.
 
     `history` has the logarithm of the least error after each step.
     """

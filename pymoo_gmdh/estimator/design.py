@@ -14,7 +14,6 @@ from ..robust.uncertainty import Noise
 from ..short.finishing import ShortFit
 from ..short.units import Units
 from .budget import Budget, Monitor
-from .choice import CLOSE
 from .finalists import CONSTANT, Finisher
 from .formulas import Weighting, grow_formulas, loss_of
 from .front import Front
@@ -55,8 +54,8 @@ def design(job: Job, monitor: Monitor | None = None) -> Design:
 
         # Noise can take a value past a logarithm's origin, so noisy copies keep plain scales.
         scales = scale_choices(job.table)[: 1 if job.noisy_inputs else None]
-        to_beat = min(line.merit for line in lines) / (1 + CLOSE) ** scorer.loss.power
-        networks, history = search_networks(sample, scorer, scales, to_beat, budget, NETWORK_SHARE)
+        merits = [line.merit for line in lines]
+        networks, history = search_networks(sample, scorer, scales, merits, budget, NETWORK_SHARE)
         finalists = lines + threads.map(Finisher.network, finisher, networks)
         most = max(job.max_symbols or np.inf, lines[0].network.n_symbols)
         allowed = [f.with_fills(job.fills) for f in finalists if f and f.network.n_symbols <= most]

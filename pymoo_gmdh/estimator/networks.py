@@ -11,6 +11,7 @@ from ..network.layout import Layout
 from ..robust import GMDHNSGA2, ResampledGMDHProblem
 from ..robust.operators import repeats
 from .budget import Budget, has_stalled
+from .choice import CLOSE
 from .front import design_points
 from .job import Job
 from .refined import LAYERS, RefinedProblem, refine
@@ -21,7 +22,7 @@ from .starts import by_importance, chain_links, linear_trees, starting_genomes
 # These three are for 300 rows: see `_allowance`.
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 220
-PATIENCE = 4  # generations without a gain, after which networks that trail the formulas give up
+MOST_PATIENCE = 4  # generations without a gain, for networks that don't lead the formulas
 
 TRIAL_SPACING = 3  # the scales are compared on every third starting network
 PLAIN_SHARE = 0.2  # of the time for networks
@@ -31,22 +32,30 @@ N_BEST, N_SIZES = 4, 6  # shortlisted for their merit, and as the best of their 
 
 
 def search_networks(
-    job: Job, scorer: Scorer, choices: list[Floats], to_beat: float, budget: Budget, share: float
+    job: Job,
+    scorer: Scorer,
+    choices: list[Floats],
+    lines: list[float],
+    budget: Budget,
+    share: float,
 ) -> tuple[list[Candidate], Floats]:
     """The finalists, and the mean PE of each refined network in the order of evaluation.
 
-    `choices` are the columns' log scales to try, of which the first has no logarithms. A search
-    whose best merit is above `to_beat` ends when it stalls.
+    `choices` are the columns' log scales to try, of which the first has no logarithms. `lines` has
+    the merits of the mean and the formulas. Until the networks lead those, their search ends when
+    it stalls. Noisy rows get the least patience, as a longer search would mostly fit their noise.
     """
     allowance, weighted = _allowance(len(scorer.rows)), replace(job, table=scorer.weighted.scored)
     plain, starts = _screen(weighted, min(allowance, 1.0), budget, share * PLAIN_SHARE)
     problems = [RefinedProblem(plain, scorer, origins) for origins in choices]
     trials = starts[-2::-TRIAL_SPACING]
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
+    to_beat = min(lines) / (1 + CLOSE) ** scorer.loss.power
+    signal = np.log((lines[0] + 1e-300) / (min(lines) + 1e-300))
+    patience = np.clip(signal, 1, MOST_PATIENCE) * allowance * job.effort
 
     def is_over(generations: list[Floats]) -> bool:
         least = np.minimum.accumulate([np.min(Scores(*each.T).merit) for each in generations])
-        patience = PATIENCE * allowance * job.effort
         return least[-1] > to_beat and has_stalled(np.log(least).tolist(), patience, len(job.table))
 
     evaluations = REFINED_EVALUATIONS * allowance
