@@ -12,9 +12,10 @@ import sys
 import sysconfig
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, LazyImportType, ModuleType
 from typing import Any
 
 import numpy as np
@@ -104,6 +105,10 @@ def _function_parts(function: FunctionType) -> Parts:
     reached = deque(scope.items())
     while reached:
         path, value = reached.popleft()
+        if isinstance(value, LazyImportType):
+            with suppress(ImportError):  # on a branch that can't run here
+                reached.appendleft((path, value.resolve()))
+            continue
         yield f".{path}", value
         if isinstance(value, ModuleType) and not _installed(value.__name__):
             inside = (name for name in names if name in vars(value) and name not in path.split("."))

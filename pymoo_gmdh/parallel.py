@@ -12,12 +12,10 @@ from numbers import Integral
 from threading import Lock
 from typing import Any
 
-lazy from distributed import Client
 lazy from joblib import cpu_count
 lazy from threadpoolctl import ThreadpoolController
 
 from .errors import InputError
-lazy from .remote import Lease, check_installed
 
 
 class _OneBlasThread:
@@ -91,6 +89,8 @@ class Cluster:
             self.address = scheduler.scheduler.address
             self._client, self._owns_client = scheduler, False
         client = self.client
+        from .remote import check_installed
+
         try:
             check_installed(client)
         except InputError:
@@ -102,6 +102,8 @@ class Cluster:
         if self._client is None:
             if not find_spec("distributed"):
                 raise InputError('A cluster needs Dask: pip install "dask[distributed]"')
+            from distributed import Client  # not `lazy`, which `help` would load even without Dask
+
             try:
                 self._client = Client(self.address, set_as_default=False, timeout=10)
             except OSError as error:
@@ -123,6 +125,8 @@ class Cluster:
         monitor: Callable[[float], bool | None] | None = None,
     ) -> list[T]:
         """`monitor` is told the share done. If it returns True, nothing is returned."""
+        from .remote import Lease
+
         if self._lease is None or shared is not self._shared:
             self._release()
             self._lease, self._shared = Lease(self.client, shared), shared

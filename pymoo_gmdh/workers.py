@@ -129,6 +129,7 @@ def _serve(pipe: Any, modules: Sequence[str]) -> None:
 
 
 def _import_next(modules: Sequence[str]) -> bool:
-    """Returns whether any was left."""
-    name = next((name for name in modules if name not in sys.modules), None)
-    return bool(name and import_module(name))
+    """Returns whether it imported one. A fault is left for the task that needs the module."""
+    with suppress(Exception):
+        return bool(import_module(next(name for name in modules if name not in sys.modules)))
+    return False

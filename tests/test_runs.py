@@ -6,6 +6,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import ModuleType
 
 import joblib
 import numpy as np
@@ -25,6 +26,7 @@ from scipy import stats
 
 from pymoo_gmdh import GMDHEDA, GMDHNSGA2, GMDHRegressor, RobustGMDHProblem, select_robust
 from pymoo_gmdh.errors import InputError
+from pymoo_gmdh.fingerprints import digests
 from pymoo_gmdh.parallel import Threads
 from pymoo_gmdh.problems import Trap
 from pymoo_gmdh.runs import minimize_merged, minimize_resumable
@@ -209,6 +211,17 @@ def test_a_changed_objective_function_is_refused(tmp_path):
     ga_run(FunctionalProblem(2, lambda x: x.sum(), xl=0, xu=1), tmp_path / "run")
     with pytest.raises(InputError, match="objs"):
         ga_run(FunctionalProblem(2, lambda x: x.prod(), xl=0, xu=1), tmp_path / "run")
+
+
+def test_code_that_is_imported_lazily_counts_too(monkeypatch):
+    def digest(cost):
+        sys.modules["own_costs"] = costs = ModuleType("own_costs")
+        exec(f"def cost(x): return {cost}", vars(costs))
+        exec("lazy from own_costs import cost\ndef f(x): return cost(x)", names := {})
+        return digests(problem=names["f"])
+
+    monkeypatch.setitem(sys.modules, "own_costs", None)
+    assert digest("x") == digest("x") != digest("x + 1000")
 
 
 def test_a_checkpoint_of_another_version_is_refused(tmp_path, monkeypatch):

@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from concurrent.futures import wait
 
 import numpy as np
@@ -39,6 +40,10 @@ def test_a_fault_is_raised_here_and_a_stop_gives_nothing():
         assert finish(workers.start(where, 0, items), items, lambda _: True) == []
 
 
+def pause(_, seconds):
+    time.sleep(seconds)
+
+
 def has_imported(_, module):
     return module in sys.modules
 
@@ -49,6 +54,14 @@ def test_an_idle_worker_imports_what_it_will_need():
 
     with Workers(1, "tests.test_workers", "colorsys") as workers:
         assert any(ask() for _ in range(1000))
+
+
+def test_an_idle_import_that_fails_loses_no_task():
+    with Workers(1, "no_such_module") as workers:
+        tasks = workers.start(pause, None, [0.3])
+        while tasks.waiting:
+            time.sleep(0.01)
+        assert finish(tasks, []) == [None]
 
 
 def test_outer_folds_give_the_same_figures_in_a_worker():
