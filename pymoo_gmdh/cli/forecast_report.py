@@ -110,10 +110,10 @@ def _strays(forecaster: GMDHForecaster, inputs: pd.DataFrame | None) -> Iterator
 
 def _errors(forecaster: GMDHForecaster) -> Iterator[Block]:
     errors, is_seasonal = forecaster.errors_, forecaster.period_ > 1
-    naive = "the value one season earlier" if is_seasonal else "the last known value"
+    choice = " or the one a season earlier, whichever did better" * is_seasonal
     yield Prose(
         "Each of these forecasts came from a formula that was chosen and fitted on earlier values "
-        f"only. The {'seasonal ' * is_seasonal}naive forecast repeats {naive}."
+        f"only. The naive forecast repeats the last known value{choice}."
     )
     shown = errors.iloc[
         np.unique(np.linspace(0, len(errors) - 1, SHOWN_ERRORS).round().astype(int))

@@ -79,17 +79,20 @@ class HeldOutClasses:
 
     @property
     def beats_the_shares(self) -> bool:
-        """Whether the gain on always giving each class's share is more than chance."""
-        gains = self.weights * (self._losses(SHARES) - self._losses(RECOMMENDED))
-        is_plain = self._log_loss(RECOMMENDED) < PLAIN * self._log_loss(SHARES)
-        return is_plain or is_gain(gains, self.evidence)
+        """Whether the gain on always giving each class's share is more than chance.
 
-    def _losses(self, name: str) -> Floats:
-        own = self.probabilities[name][np.arange(len(self.measured)), self.measured]
-        return -np.log(own.clip(np.finfo(float).eps))
+        It is measured by the Brier score, which a few overconfident rows can't swamp.
+        """
+        truth = np.eye(len(self.classes))[self.measured]
+        ours, shares = (
+            self.weights * np.sum((self.probabilities[name] - truth) ** 2, axis=1)
+            for name in (RECOMMENDED, SHARES)
+        )
+        return bool(ours.sum() < PLAIN * shares.sum()) or is_gain(shares - ours, self.evidence)
 
     def _log_loss(self, name: str) -> float:
-        return float(np.average(self._losses(name), weights=self.weights))
+        own = self.probabilities[name][np.arange(len(self.measured)), self.measured]
+        return float(np.average(-np.log(own.clip(np.finfo(float).eps)), weights=self.weights))
 
     def _auc(self, chances: Floats, code: int) -> float:
         """Over pairs of rows in one fold, if any has both kinds: each fold has its own model."""

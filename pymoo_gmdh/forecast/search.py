@@ -31,17 +31,24 @@ class Backtest:
     measured: Floats
 
     def errors(self, series: Series) -> pd.DataFrame:
-        """By step. The naive forecast is the last known value of the same phase, or of any."""
-        known, steps = pd.Series(series.y), np.arange(len(self.forecasts))
-        latest = known.groupby(known.index % series.period).ffill().fillna(known.ffill())
-        same_phase = self.origins - series.period + steps[:, None] % series.period
-        naive = latest.to_numpy()[np.where(same_phase >= 0, same_phase, self.origins - 1)]
+        """By step. The naive forecast is seasonal only if that gives it the lower error."""
+        naive = min(
+            (self._repeated(series.y, period) for period in (series.period, 1)),
+            key=lambda forecasts: np.nansum(np.abs(forecasts - self.measured)),
+        )
         table = {"origins": np.isfinite(self.measured).sum(axis=1)}
         for prefix, forecasts in ("", self.forecasts), ("naive_", naive):
             errors = np.nan_to_num(np.abs(forecasts - self.measured))
             table[f"{prefix}rmse"] = np.sqrt(np.sum(errors**2, axis=1) / table["origins"])
             table[f"{prefix}mae"] = errors.sum(axis=1) / table["origins"]
-        return pd.DataFrame(table, pd.Index(steps + 1, name="step")).dropna()
+        return pd.DataFrame(table, pd.RangeIndex(1, len(naive) + 1, name="step")).dropna()
+
+    def _repeated(self, y: Floats, period: int) -> Floats:
+        """The last known value of the same phase, or else of any."""
+        known, steps = pd.Series(y), np.arange(len(self.forecasts))
+        latest = known.groupby(known.index % period).ffill().fillna(known.ffill())
+        same_phase = self.origins - period + steps[:, None] % period
+        return latest.to_numpy()[np.where(same_phase >= 0, same_phase, self.origins - 1)]
 
 
 class RecipeSearch:

@@ -99,7 +99,7 @@ def test_a_label_gives_groups_unless_it_is_asked_for_as_an_input(table_with):
     found = training_data(table, "Su")
     assert (list(found.X), found.groups.nunique()) == (["w"], 4)
     assert found.notes[0] == 'Left out column "core" (labels).'
-    assert found.notes[1].startswith('Took the groups from "site", which has 4.')
+    assert found.notes[1].startswith('Took the groups from "site", which has 4 different values.')
     marked = training_data(table, "Su", categorical=["site"])
     assert (marked.categories, marked.groups.name) == (["site"], "core")
     free = training_data(table, "Su", independent_rows=True)

@@ -7,6 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pymoo_gmdh import GMDHClassifier
 from pymoo_gmdh.errors import InputError
+from pymoo_gmdh.estimator.held_out_classes import HeldOutClasses
 from pymoo_gmdh.network.model import dumps, loads
 
 
@@ -75,6 +76,17 @@ def test_a_table_of_categories_alone_keeps_its_equal_rows():
     model = quick().fit(X, rng.random(900) < chance)
     assert (model.validation_.kind, len(model.validation_.labels)) == ("independent", 900)
     assert np.abs(model.predict_proba(X)[:, 1] - chance).mean() < 0.04
+
+
+def test_a_few_overconfident_rows_do_not_hide_a_useful_model():
+    measured = np.arange(200) % 2
+    right = np.select([np.arange(200) < 4, np.arange(200) < 40], [1e-4, 0.4], 0.8)
+    yes = np.where(measured, right, 1 - right)
+    found = dict.fromkeys(["shares", "logistic"], np.full((200, 2), 0.5))
+    found["recommended"] = np.column_stack([1 - yes, yes])
+    rows = np.arange(200)
+    held_out = HeldOutClasses(rows, ("no", "yes"), measured, np.ones(200), found, rows, rows % 5)
+    assert held_out.beats_the_shares
 
 
 def test_pure_noise_gets_the_shares_and_a_plain_verdict():

@@ -92,12 +92,14 @@ def test_the_season_is_shrunk_as_far_as_noise_explains_it():
     np.testing.assert_allclose(found, season[:12], atol=0.25)
 
 
-def test_errors_are_set_beside_the_seasonal_naive_ones():
+def test_errors_are_set_beside_those_of_the_better_naive_forecast():
     series, origins = alone([1, 2, 3, np.nan, 7, 10, 12, 20], 2), np.array([5, 6])
     backtest = Backtest(origins, np.full((3, 2), 10.0), series.at(origins + np.arange(3)[:, None]))
     errors = backtest.errors(series)
     assert list(errors["origins"]) == [2, 2, 1]
     assert list(errors["mae"]) == [1, 6, 10]
-    assert list(errors["naive_mae"]) == [(8 + 5) / 2, (5 + 10) / 2, 18]
+    assert list(errors["naive_mae"]) == [(3 + 2) / 2, (5 + 10) / 2, 13]  # the last known value
     assert errors.loc[1, "rmse"] == 2**0.5
-    assert backtest.errors(replace(series, period=1)).loc[1, "naive_mae"] == (3 + 2) / 2
+    seasonal = alone([1, 20, 3, np.nan, 2, 22, 4, 23], 2)
+    backtest = replace(backtest, measured=seasonal.at(origins + np.arange(3)[:, None]))
+    assert list(backtest.errors(seasonal)["naive_mae"]) == [(2 + 2) / 2, (2 + 1) / 2, 3]

@@ -190,7 +190,7 @@ def _group_notes(labels: TypedColumn, keep: np.ndarray, is_found: bool) -> Itera
     blanks = " Its blank cells make one group." * bool((names == BLANK).any())
     can_be_input = is_found and not labels.is_identifier
     advice = " To make it an input instead, name it in --categorical." * can_be_input
-    source = f"{quoted(labels.name)}, which has {len(set(names)):,}"
+    source = f"{quoted(labels.name)}, which has {len(set(names)):,} different values"
     yield f"Took the groups from {source}.{blanks}{advice}"
     yield from labels.levels.notes
 
