@@ -1,14 +1,16 @@
 """`GMDHClassifier` on real tables, against tuned logistic regression, boosting and GmdhPy.
 
 Five stratified 75/25 splits. "numeric" is the time of a regression on as many rows and columns,
-once for each class. `pip install GmdhPy six` adds that peer.
+once for each class.
 """
 
 import time
 import warnings
-from contextlib import suppress
+from functools import partial
 
+import gmdh_peer
 import numpy as np
+import other_python
 import pandas as pd
 from categories import as_numbers, timed
 from common import geometric_mean, show
@@ -39,22 +41,17 @@ def boosting(X, y, X_test):
     return make_pipeline(dummies(), model).fit(X, y).predict_proba(X_test)
 
 
-def gmdhpy(X, y, X_test):
+def gmdhpy(python, X, y, X_test):
     """Its release has no classifier. So a network is fitted to each class's 0 and 1,
     and logistic regression turns their values into probabilities.
     """
-    from gmdhpy.gmdh import MultilayerGMDH
-
-    encoder, classes = dummies().fit(X), np.unique(y)
-    X, X_test = encoder.transform(X), encoder.transform(X_test)
-    networks = [
-        MultilayerGMDH(max_layer_count=3, print_debug=False) for _ in classes[len(classes) == 2 :]
+    encoder, labels = dummies().fit(X), np.unique(y)
+    rows = encoder.transform(pd.concat([X, X_test]))
+    values = [
+        other_python.call(python, gmdh_peer.gmdhpy, rows[: len(X)], 1.0 * (y == label), rows)[0]
+        for label in labels[len(labels) == 2 :]
     ]
-    for network, label in zip(networks, classes[len(classes) == 2 :], strict=True):
-        network.fit(X, 1.0 * (y.to_numpy() == label))
-    fitted, new = (
-        np.transpose([n.predict(rows) for n in networks]).clip(-1, 2) for rows in (X, X_test)
-    )
+    fitted, new = np.split(np.transpose(values).clip(-1, 2), [len(X)])
     return LogisticRegression().fit(fitted, y).predict_proba(new)
 
 
@@ -69,7 +66,7 @@ def measure(tables, first_seed, peers):
             row = {"table": table, "seconds": time.process_time() - start}
             row["ours"] = log_loss(y_test, ours.predict_proba(X_test))
             with warnings.catch_warnings(action="ignore"):
-                row |= {p.__name__: log_loss(y_test, p(X_train, y_train, X_test)) for p in peers}
+                row |= {n: log_loss(y_test, p(X_train, y_train, X_test)) for n, p in peers.items()}
             row["symbols"] = sum(
                 own.network_.n_symbols for own in getattr(ours, "estimators_", [ours])
             )
@@ -80,15 +77,15 @@ def measure(tables, first_seed, peers):
 
 
 if __name__ == "__main__":
-    args, peers = arguments(__doc__).parse_args(), [logistic, boosting]
-    with suppress(ImportError):
-        import gmdhpy as _  # noqa: F401
-
-        peers.append(gmdhpy)
+    parser = arguments(__doc__)
+    parser.add_argument("--gmdh-python", help="a Python that has GmdhPy")
+    args, peers = parser.parse_args(), {"logistic": logistic, "boosting": boosting}
+    if args.gmdh_python:
+        peers["GmdhPy"] = partial(gmdhpy, args.gmdh_python)
     GMDHClassifier().fit(np.random.default_rng(0).random((30, 2)), np.arange(30) % 2)  # compile
     with threadpool_limits(1):
         runs = pd.DataFrame(measure(tables("classes", args.tuning), args.first_seed, peers))
     show(medians := runs.groupby("table").median())
-    for a, b in *(("ours", peer.__name__) for peer in peers), ("seconds", "numeric"):
+    for a, b in *(("ours", name) for name in peers), ("seconds", "numeric"):
         ratios = medians[a] / medians[b]
         print(f"{a} / {b}: geometric mean {geometric_mean(ratios):.3f}, worst {ratios.max():.3f}")

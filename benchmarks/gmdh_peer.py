@@ -1,6 +1,6 @@
-"""The `gmdh` package (C++), which needs NumPy 1.
+"""The packages `gmdh` (C++) and GmdhPy, which need an older Python and NumPy.
 
-python3.11 -m venv GMDH && GMDH/bin/pip install gmdh "numpy<2"
+python3.11 -m venv GMDH && GMDH/bin/pip install gmdh GmdhPy six pandas scikit-learn "numpy<2"
 """
 
 import time
@@ -16,3 +16,12 @@ def fit(X, y, X_test, name, repeats=1, **settings):
         model.fit(X, y, **settings)
         times.append(time.process_time() - start)
     return model.predict(X_test), min(times)
+
+
+def gmdhpy(X, y, X_test):
+    """The same for GmdhPy."""
+    from gmdhpy.gmdh import MultilayerGMDH
+
+    model, start = MultilayerGMDH(max_layer_count=3, print_debug=False), time.process_time()
+    model.fit(X, y)
+    return model.predict(X_test), time.process_time() - start
