@@ -1,6 +1,7 @@
 """The packages `gmdh` (C++) and GmdhPy, which need an older Python and NumPy.
 
-python3.11 -m venv GMDH && GMDH/bin/pip install gmdh GmdhPy six matplotlib pandas scikit-learn "numpy<2"
+python3.11 -m venv GMDH
+GMDH/bin/pip install gmdh GmdhPy six matplotlib pandas scikit-learn "numpy<2"
 """
 
 import time
