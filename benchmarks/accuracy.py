@@ -106,10 +106,8 @@ if __name__ == "__main__":
     parser.add_argument("--cache", help="a folder that keeps Operon's results and times")
     parser.add_argument("--parts", nargs="+", default=["rows", "small", "short", "groups"])
     args = parser.parse_args()
-    full, call = (
-        read_tables(args.tables),
-        joblib.Memory(args.cache, verbose=0).cache(other_python.call),
-    )
+    full = read_tables(args.tables)
+    call = joblib.Memory(args.cache, verbose=0).cache(other_python.call)
     long = partial(call, args.operon_python, operon_peer.long)
     short = partial(call, args.operon_python, operon_peer.short, max_length=16, max_symbols=16)
     seed, on_rows = args.first_seed, partial(measure, independent_rows=True)

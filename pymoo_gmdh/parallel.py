@@ -12,7 +12,7 @@ from numbers import Integral
 from threading import Lock
 from typing import Any
 
-lazy from joblib import cpu_count
+lazy from joblib import cpu_count  # which knows the limits set on this process
 lazy from threadpoolctl import ThreadpoolController
 
 from .errors import InputError

@@ -80,7 +80,7 @@ def test_a_table_of_categories_alone_keeps_its_equal_rows():
 
 def test_a_few_overconfident_rows_do_not_hide_a_useful_model():
     measured = np.arange(200) % 2
-    right = np.select([np.arange(200) < 4, np.arange(200) < 40], [1e-4, 0.4], 0.8)
+    right = np.select([np.arange(200) < 4, np.arange(200) < 40], [1e-6, 0.4], 0.8)
     yes = np.where(measured, right, 1 - right)
     found = dict.fromkeys(["shares", "logistic"], np.full((200, 2), 0.5))
     found["recommended"] = np.column_stack([1 - yes, yes])
