@@ -4,6 +4,7 @@ from typing import Any
 
 from ..parallel import Cluster, Threads
 from ..workers import Workers, tune_process
+lazy from ..estimator.networks import rehearse
 
 MOST_WORKERS = 5  # one for each outer fold
 LARGE = 300_000  # cells, from which most of a fit is in kernels, and a copy of the table is costly
@@ -21,6 +22,7 @@ def workers_for(options: dict[str, Any]) -> Workers:
 def sharing(jobs: int, n_cells: int, cluster: Cluster | None, workers: Workers) -> dict[str, Any]:
     """The estimator's parameters."""
     if n_cells < LARGE:
+        workers.start(rehearse, None, [None])  # while this process compiles the formulas' kernels
         return {"n_jobs": None, "cluster": cluster or workers}
     workers.close()
     return {"n_jobs": jobs, "cluster": cluster}

@@ -11,11 +11,13 @@ LITTLE = 0.02  # in log error: 1% of the RMSE, which seldom changes the recommen
 
 
 def has_stalled(history: Sequence[float], patience: float, n_rows: int) -> bool:
-    """Whether the last `patience` steps of a search gained little, or no more than chance would.
+    """Whether the last steps of a search gained little, or no more than chance would.
 
-    `history` has the logarithm of the least error after each step.
+    `history` has the logarithm of the mean's error, then of the least error after each step. The
+    search waits `patience` steps for each factor e that it has gained: precise rows can tell many
+    models apart, while a long search on noisy ones would mostly fit their noise.
     """
-    n_steps = ceil(patience)
+    n_steps = ceil(patience * max(history[0] - history[-1], 1))
     least = max(NOTABLE / n_rows, LITTLE)
     return len(history) > n_steps and history[-1 - n_steps] - history[-1] < least
 

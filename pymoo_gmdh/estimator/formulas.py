@@ -24,7 +24,7 @@ LONGEST = 32  # symbols, however many `max_symbols` allows
 TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
 LAST_LAYERS = 3  # which draw on all the restarts
-PATIENCE, SIGNAL_PATIENCE = 3, 0.2  # idle layers, and more with the square of `Growth.signal`
+PATIENCE = 2.0  # layers: see `has_stalled`
 ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
 
@@ -95,14 +95,10 @@ def loss_of(rows: Dataset) -> Loss:
 
 
 def _is_over(growth: Growth, job: Job) -> bool:
-    """Precise rows can tell many formulas apart, so their search waits longer for a gain.
-
-    Under `max_symbols` networks can hardly compete, and the formulas get their whole search.
-    """
-    if job.max_symbols:
-        return growth.is_done
-    patience = job.effort * (PATIENCE + SIGNAL_PATIENCE * growth.signal**2)
-    return growth.is_done or has_stalled(growth.history, patience, growth.table.n_rows)
+    """Under `max_symbols` networks can hardly compete, so the formulas get their whole search."""
+    patience = job.effort * PATIENCE
+    is_idle = not job.max_symbols and has_stalled(growth.history, patience, growth.table.n_rows)
+    return growth.is_done or is_idle
 
 
 def _losses(job: Job) -> list[str]:

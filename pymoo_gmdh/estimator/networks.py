@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from pymoo.optimize import minimize
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 
 from ..arrays import Floats, Ints
@@ -19,10 +20,9 @@ from .scoring import Candidate, Scorer, Scores
 from .search import search
 from .starts import by_importance, chain_links, linear_trees, starting_genomes
 
-# These three are for 300 rows: see `_allowance`.
+# These two are for 300 rows: see `_allowance`.
 PLAIN_EVALUATIONS = 1200  # for up to 8 inputs; rises with the root of their number
 REFINED_EVALUATIONS = 220
-MOST_PATIENCE = 4  # generations without a gain, for networks that don't lead the formulas
 
 TRIAL_SPACING = 3  # the scales are compared on every third starting network
 PLAIN_SHARE = 0.2  # of the time for networks
@@ -43,7 +43,7 @@ def search_networks(
 
     `choices` are the columns' log scales to try, of which the first has no logarithms. `lines` has
     the merits of the mean and the formulas. Until the networks lead those, their search ends when
-    it stalls. Noisy rows get the least patience, as a longer search would mostly fit their noise.
+    it stalls.
     """
     allowance, weighted = _allowance(len(scorer.rows)), replace(job, table=scorer.weighted.scored)
     plain, starts = _screen(weighted, min(allowance, 1.0), budget, share * PLAIN_SHARE)
@@ -51,12 +51,12 @@ def search_networks(
     trials = starts[-2::-TRIAL_SPACING]
     problem = min(problems, key=lambda p: sum(sorted(c.merit for c in p.candidates(trials))[:2]))
     to_beat = min(lines) / (1 + CLOSE) ** scorer.loss.power
-    signal = np.log((lines[0] + 1e-300) / (min(lines) + 1e-300))
-    patience = np.clip(signal, 1, MOST_PATIENCE) * allowance * job.effort
+    patience = allowance * job.effort  # generations
 
     def is_over(generations: list[Floats]) -> bool:
-        least = np.minimum.accumulate([np.min(Scores(*each.T).merit) for each in generations])
-        return least[-1] > to_beat and has_stalled(np.log(least).tolist(), patience, len(job.table))
+        merits = [np.min(Scores(*each.T).merit) for each in generations]
+        history = np.log(np.minimum.accumulate([lines[0], *merits]) + 1e-300).tolist()
+        return min(merits) > to_beat and has_stalled(history, patience, len(job.table))
 
     evaluations = REFINED_EVALUATIONS * allowance
     algorithm = GMDHNSGA2(pop_size=24, n_offsprings=12, sampling=starts)
@@ -67,6 +67,13 @@ def search_networks(
     layouts = _unsearched(job, [choices[0], problem.origins], best)
     finalists = _finalists(problem, genomes, scores, layouts)
     return finalists, np.array([score.mean_pe for score in scores])
+
+
+def rehearse(*_: object) -> None:
+    """A search on made-up rows, so that its kernels are compiled and cached."""
+    rows = np.random.default_rng(0).random((20, 4))
+    problem = ResampledGMDHProblem(rows[:, 1:], rows[:, 0], seed=0)
+    minimize(problem, GMDHNSGA2(pop_size=4), ("n_gen", 2), seed=0)
 
 
 def _allowance(n_rows: int) -> float:

@@ -113,7 +113,7 @@ def linearise(
     return total
 
 
-@kernel
+@inlined
 def _cost(
     code: Ints, numbers: Floats, free: Ints, rows: Floats, logistic: bool, prior: Floats
 ) -> float:

@@ -52,18 +52,19 @@ class Growth:
     """The formulas `found` so far, and the `pool` of them from which parents are taken.
 
     `least[s]` is the pool's least score with at most s symbols. Those are the symbols on the line,
-    unless `whole_tables` count. `history` has the best formula's criterion after each layer.
+    unless `whole_tables` count. `history` has the simplest formula's criterion, then the best
+    one's after each layer.
     """
 
     def __init__(self, table: GrowthTable, max_symbols: int, whole_tables: bool) -> None:
         self.table, self.max_symbols, self.whole_tables = table, max_symbols, whole_tables
         self.tried: set[str] = set()
         self.found: dict[str, Grown] = {}
-        self.history: list[float] = []
         self.n_exact_layers = 0
         self.is_united = False
         self._set_pool([])
         self.adopt(_starts(table))
+        self.history = [self._criterion(self.front()[0])]
 
     def adopt(self, sums: Iterable[Sum]) -> None:
         for terms in sums:
@@ -97,18 +98,12 @@ class Growth:
 
     @property
     def n_layers(self) -> int:
-        return len(self.history)
+        return len(self.history) - 1
 
     @property
     def is_done(self) -> bool:
         """Whether it has an exact formula, and has had time to shorten it."""
         return self.n_exact_layers > EXACT_LAYERS
-
-    @property
-    def signal(self) -> float:
-        """The logarithm of the simplest formula's squared error ÷ the least one."""
-        front = self.front()
-        return front[0].score - front[-1].score
 
     def _criterion(self, grown: Grown) -> float:
         """The Bayesian information criterion, with symbols for parameters."""
