@@ -49,6 +49,22 @@ def test_a_cached_kernel_is_compiled_again_when_its_callee_changes(package):
     assert output(package, result_and_hits) == "101 0"
 
 
+def test_the_rehearsal_compiles_the_network_kernels_as_a_fit_calls_them():
+    code = """
+from pymoo_gmdh import GMDHRegressor
+from pymoo_gmdh.estimator.networks import rehearse
+from pymoo_gmdh.network.kernels import add_squared_errors, fit_neurons
+from pymoo_gmdh.problems import synthetic_clay
+
+rehearse()
+rehearsed = add_squared_errors.signatures, fit_neurons.signatures
+table = synthetic_clay()
+GMDHRegressor(effort=0.05).fit(table.drop(columns="Su"), table["Su"])
+assert all(rehearsed) and rehearsed == (add_squared_errors.signatures, fit_neurons.signatures)
+"""
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 def test_kernels_run_as_plain_python_when_compilation_is_off(package):
     assert output(package, "run(1), type(run).__name__", NUMBA_DISABLE_JIT="1") == "2 function"
 

@@ -101,6 +101,10 @@ def _short(member: Any, held_out: Any) -> Iterator[Block]:
     yield Equations(network)
     yield from _facts(network, row, unseen_figure(held_out, "short", network))
     yield Prose("No other formula of one line is clearly better. --pick short selects it.")
+    if held_out:
+        errors = held_out.metrics["log_loss" if network.columns.classes else "rmse"]
+        if errors["short"] < errors["recommended"]:
+            yield Prose("On unseen rows it did better than the recommended model.", is_caution=True)
 
 
 def _facts(network: GMDHNetwork, row: int, error: str) -> Iterator[Block]:

@@ -10,6 +10,7 @@ from click.testing import CliRunner
 
 from pymoo_gmdh import GMDHRegressor
 from pymoo_gmdh.cli import main
+from pymoo_gmdh.cli.tables import read_table
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +28,17 @@ def workspace(tmp_path, monkeypatch, samples):
     monkeypatch.chdir(tmp_path)
     samples.to_csv("clay.csv", index=False)
     return tmp_path
+
+
+@pytest.fixture(scope="module")
+def read(tmp_path_factory):
+    path = tmp_path_factory.mktemp("tables") / "table.csv"
+
+    def read(content, **options):
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, **options)
+
+    return read
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from concurrent.futures import wait
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib
@@ -96,6 +97,15 @@ def test_the_page_opens_with_a_network_and_then_typesets_the_short_formula(with_
     assert [regressor.held_out_.short_rmse] == numbers(cells(page, "held-out")[1][1:2])
     assert cells(page, "objectives")[regressor.selected_][-1].startswith(models[0].structure)
     assert 'alt="Diagram of the network"' in page
+
+
+def test_the_page_says_when_the_short_formula_did_better_on_unseen_rows(with_network):
+    regressor, X, y = with_network
+    assert "did better than the recommended" not in report(regressor, X, y)
+    lucky, held_out = copy.copy(regressor), regressor.held_out_
+    exact = held_out.predictions | {"short": held_out.measured}
+    lucky.held_out_ = replace(held_out, predictions=exact)
+    assert "did better than the recommended" in report(lucky, X, y)
 
 
 def test_the_typeset_formula_is_well_formed_and_needs_no_script(fitted, page):
