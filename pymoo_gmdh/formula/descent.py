@@ -9,7 +9,7 @@ If the fit is `logistic`, the target is a probability and the formula gives its 
 import numpy as np
 
 from ..arrays import Floats, Ints
-from ..compiled import inlined, kernel
+from ..compiled import inlined, kernel, vector_kernel
 from .kernels import backward, forward, new_block
 
 FAILED_STEPS = 8  # in a row, after which the fit gives up
@@ -69,64 +69,81 @@ def cholesky_solve(system: Floats, n: int, solution: Floats) -> float:
     return least
 
 
+@inlined
+def _three(slots: Ints, first: int) -> tuple[np.uintp, np.uintp, np.uintp]:
+    """Past the end, the last one is repeated."""
+    second, third = min(first + 1, len(slots) - 1), min(first + 2, len(slots) - 1)
+    return np.uintp(slots[first]), np.uintp(slots[second]), np.uintp(slots[third])
+
+
+@vector_kernel
+def _add_products(block: Floats, slots: Ints, total: Floats) -> None:
+    """Add the dot products of these rows to the lower triangle of `total`, which has 2 to spare.
+
+    Three rows by three stay in registers. On so few rows, BLAS takes two to five times as long.
+    """
+    for j in range(0, len(slots), 3):
+        a, b, c = _three(slots, j)
+        for k in range(0, j + 1, 3):
+            u, v, w = _three(slots, k)
+            au = av = aw = bu = bv = bw = cu = cv = cw = 0.0
+            for i in range(block.shape[1]):
+                x, y, z = block[u, i], block[v, i], block[w, i]
+                au, av, aw = au + block[a, i] * x, av + block[a, i] * y, aw + block[a, i] * z
+                bu, bv, bw = bu + block[b, i] * x, bv + block[b, i] * y, bw + block[b, i] * z
+                cu, cv, cw = cu + block[c, i] * x, cv + block[c, i] * y, cw + block[c, i] * z
+            for n, product in enumerate((au, av, aw, bu, bv, bw, cu, cv, cw)):
+                total[j + n // 3, k + n % 3] += product
+
+
 @kernel
 def linearise(
-    code: Ints, numbers: Floats, free: Ints, rows: Floats, logistic: bool, out: Floats
+    code: Ints, numbers: Floats, free: Ints, rows: Floats, logistic: bool, most: float, out: Floats
 ) -> Floats:
     """Set out (parameters + 1, rows) to the weighted Jacobian J, then the weighted residuals r.
 
-    If `out` is empty, return [J; r] times its transpose instead, a block of rows at a time.
+    If `out` is empty, return [J; r] times its transpose instead, a block of rows at a time. Its
+    last entry is rᵀr, or the deviance. As soon as that passes `most`, the others are given up.
     """
-    size, values = len(free) + 1, new_block(numbers, rows.shape[1])
-    width, last = values.shape[1], len(code) - 1
-    slopes, block = np.empty(values.shape), np.empty((size, width))
-    total, part, deviance = np.zeros((size, size)), np.empty((size, size)), 0.0
+    size, values = len(free) + 1, new_block(code, numbers, rows.shape[1])
+    width, last, residual = values.shape[1], len(code) - 1, len(code)
+    slopes, slots = np.empty((len(code) + 1, width)), np.empty(size, np.int64)
+    for j in range(size):
+        slots[j] = free[j] if j < len(free) else residual
+    total, products, error = np.zeros((size + 2, size + 2)), np.empty((size, size)), 0.0
     for start in range(0, rows.shape[1], width):
         count = min(width, rows.shape[1] - start)
         forward(code, rows, start, values)
         for i in range(count):
-            slopes[last, i] = root = rows[len(rows) - 1, np.uintp(start + i)]
-            block[size - 1, i] = root * (rows[len(rows) - 2, np.uintp(start + i)] - values[last, i])
-        for i in range(count if logistic else 0):
-            root, target, odds = slopes[last, i], rows[len(rows) - 2, start + i], values[last, i]
-            chance, deviation = _chance(odds)
+            row = np.uintp(start + i)
+            root, target, value = rows[-1, row], rows[-2, row], values[last, i]
+            expected, deviation = _chance(value) if logistic else (value, 1.0)
             slopes[last, i] = root * deviation
-            block[size - 1, i] = root * (target - chance) / deviation
-            deviance += root * root * _deviance(odds, target)
+            slopes[residual, i] = root * (target - expected) / deviation
+            error += root**2 * (_deviance(value, target) if logistic else (target - value) ** 2)
+        if error > most:
+            break
         for i in range(count, width):
-            slopes[last, i] = block[size - 1, i] = 0.0
+            slopes[last, i] = slopes[residual, i] = 0.0
         backward(code, values, slopes)
-        for j in range(len(free)):
-            slot = np.uintp(free[j])
-            for i in range(width):
-                block[j, i] = slopes[slot, i]
         for j in range(len(out)):
             for i in range(count):
-                out[j, np.uintp(start + i)] = block[j, i]
+                out[j, np.uintp(start + i)] = slopes[slots[j], i]
         if not len(out):
-            np.dot(block, block.T, part)
-            for a in range(size):
-                for b in range(size):
-                    total[a, b] += part[a, b]
-    if logistic:
-        total[size - 1, size - 1] = deviance
-    return total
+            _add_products(slopes, slots, total)
+    for a in range(size):
+        for b in range(a + 1):
+            products[a, b] = products[b, a] = total[a, b]
+    products[-1, -1] = error
+    return products
 
 
 @inlined
-def _cost(
-    code: Ints, numbers: Floats, free: Ints, rows: Floats, logistic: bool, prior: Floats
-) -> float:
-    """rᵀr, or the deviance, + Σ penalty (parameter - centre)²."""
-    values, cost = new_block(numbers, rows.shape[1]), 0.0
-    for start in range(0, rows.shape[1], values.shape[1]):
-        forward(code, rows, start, values)
-        for i in range(min(values.shape[1], rows.shape[1] - start)):
-            root, target, value = rows[-1, start + i], rows[-2, start + i], values[-1, i]
-            cost += root * root * (_deviance(value, target) if logistic else (target - value) ** 2)
+def _penalty(numbers: Floats, free: Ints, prior: Floats) -> float:
+    total = 0.0
     for j in range(len(free)):
-        cost += prior[1, j] * (numbers[free[j]] - prior[0, j]) ** 2
-    return cost
+        total += prior[1, j] * (numbers[free[j]] - prior[0, j]) ** 2
+    return total
 
 
 @kernel
@@ -152,7 +169,7 @@ def descend(
     """
     p, trial = len(free), numbers.copy()
     system, step = np.empty((p + 1, p)), np.empty(p)
-    cost, failures = _cost(code, numbers, free, rows, logistic, prior), 0
+    cost, failures = products[p, p] + _penalty(numbers, free, prior), 0
     while n_steps > 0 and failures < FAILED_STEPS and 0 < cost < np.inf:
         mean = 0.0
         for a in range(p):
@@ -162,15 +179,18 @@ def descend(
                 system[a, b] = products[a, b]
             system[a, a] += damping * (mean if alike else products[a, a]) + prior[1, a] + 1e-300
             system[p, a] = products[p, a] - prior[1, a] * (numbers[free[a]] - prior[0, a])
-        solved = cholesky_solve(system, p, step) > 0
-        for j in range(p):
-            trial[free[j]] = numbers[free[j]] + step[j]
-        gain = cost - _cost(code, trial, free, rows, logistic, prior) if solved else np.nan
+        tried, gain = products, np.nan
+        if cholesky_solve(system, p, step) > 0:
+            for j in range(p):
+                trial[free[j]] = numbers[free[j]] + step[j]
+            room = cost - _penalty(trial, free, prior)
+            most = room + tolerance * cost
+            tried = linearise(code, trial, free, rows, logistic, most, np.empty((0, 0)))
+            gain = room - tried[p, p]
         if gain > 0:
             for j in range(p):
                 numbers[free[j]] = trial[free[j]]
-            products = linearise(code, numbers, free, rows, logistic, np.empty((0, 0)))
-            cost, failures = cost - gain, 0
+            products, cost, failures = tried, cost - gain, 0
             n_steps, damping = n_steps - 1, max(damping / (4 if alike else 8), 1e-13)
         else:
             failures += 1

@@ -1,7 +1,7 @@
 """exp and log as plain arithmetic, so that loops over them vectorise.
 
 Numba calls the C library for each value, which takes most of a formula's time. These are within
-a few units of the last place.
+a few units of the last place. `out` should differ from `source`, or the loop is not vectorised.
 """
 
 import numpy as np
@@ -24,10 +24,10 @@ def _two_to(k: np.int32) -> np.float64:
 
 
 @fused_kernel
-def exp_row(values: Floats, source: int, out: int) -> None:
-    """values[out] = exp(values[source]), as 2^k exp(r) with |r| at most ln(2) / 2."""
+def exp_row(values: Floats, source: int, out: int, factor: float) -> None:
+    """values[out] = exp(factor × values[source]), as 2^k exp(r) with |r| at most ln(2) / 2."""
     for i in range(values.shape[1]):
-        x = values[source, i]
+        x = factor * values[source, i]
         held = -EXP_LIMIT if not x > -EXP_LIMIT else EXP_LIMIT if x > EXP_LIMIT else x
         k = np.rint(held * (1 / LN2_HIGH))
         r = held - k * LN2_HIGH - k * LN2_LOW

@@ -58,7 +58,7 @@ class Fit:
 
     def on(self, rows: Floats) -> Fit:
         """The same values, with the normal equations of these rows."""
-        products = descent.linearise(*self._problem(rows), np.empty((0, 0)))
+        products = descent.linearise(*self._problem(rows), np.inf, np.empty((0, 0)))
         return Fit(
             self.formula, self.values, self.prior, products, self.damping, False, self.logistic
         )
@@ -97,7 +97,7 @@ class Fit:
     def linearise(self, rows: Floats) -> tuple[Floats, Floats]:
         """The weighted Jacobian (parameters, rows) and residuals (rows)."""
         both = np.empty((len(self.values) + 1, rows.shape[1]))
-        descent.linearise(*self._problem(rows), both)
+        descent.linearise(*self._problem(rows), np.inf, both)
         return both[:-1], both[-1]
 
     def left_one_out(self, rows: Floats) -> float:

@@ -21,12 +21,12 @@ MOST_MULTIPLIED = 2.0**31  # whole exponents up to this are multiplied out, so a
 
 
 @kernel
-def new_block(numbers: Floats, n_rows: int) -> Floats:
+def new_block(code: Ints, numbers: Floats, n_rows: int) -> Floats:
     """Values (slots, width) with the numbers filled in. The width shares the rows out evenly."""
-    n_blocks = max(-(-n_rows // max(BLOCK_VALUES // len(numbers), 64)), 1)
+    n_blocks = max(-(-n_rows // max(BLOCK_VALUES // len(numbers), 128)), 1)
     values = np.empty((len(numbers), max(-(-n_rows // (16 * n_blocks)), 1) * 16))
     for k in range(len(numbers)):
-        for i in range(values.shape[1]):
+        for i in range(values.shape[1] if code[k, 0] == NUMBER else 0):
             values[k, i] = numbers[k]
     return values
 
@@ -92,11 +92,9 @@ def forward(code: Ints, inputs: Floats, start: int, values: Floats) -> None:
         elif operation == POWER and _is_whole(values[b, 0]):
             _whole_power(values, a, values[b, 0], k)
         elif operation == POWER:
-            for i in range(width):
-                values[k, i] = values[b, i] * values[c, i]
-            exp_row(values, k, k)
+            exp_row(values, c, k, values[b, 0])
         elif operation == EXP:
-            exp_row(values, a, k)
+            exp_row(values, a, k, 1.0)
         elif operation == LOG:
             log_row(values, a, k)
         elif operation == MAX:
@@ -169,7 +167,7 @@ def backward(code: Ints, values: Floats, slopes: Floats) -> None:
 def run(code: Ints, numbers: Floats, inputs: Floats, slots: Ints, outputs: Floats) -> None:
     """Set outputs (slots, rows) to the values in these slots, for inputs (inputs, rows)."""
     n_rows = outputs.shape[1]
-    values = new_block(numbers, n_rows)
+    values = new_block(code, numbers, n_rows)
     for start in range(0, n_rows, values.shape[1]):
         forward(code, inputs, start, values)
         for j in range(len(slots)):

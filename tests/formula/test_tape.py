@@ -44,7 +44,9 @@ def random_formula(seed):
     return Formula(steps, [0, 2, 5])
 
 
-@pytest.mark.parametrize(("kernel", "reference"), [(exp_row, np.exp), (log_row, np.log)])
+@pytest.mark.parametrize(
+    ("kernel", "reference"), [(lambda *rows: exp_row(*rows, 1.0), np.exp), (log_row, np.log)]
+)
 def test_exp_and_log_are_within_four_units_of_the_last_place(kernel, reference):
     rng = np.random.default_rng(0)
     spans = [rng.uniform(-750, 750, 5000), 10 ** rng.uniform(-323, 308, 5000)]
