@@ -4,6 +4,7 @@ A worker takes a while to import the package, and takes no task until it has. Wh
 has done, for whatever reason, this process does itself, so a fault is raised here.
 """
 
+import atexit
 import gc
 import os
 import signal
@@ -17,6 +18,7 @@ from multiprocessing import get_context
 from typing import Any
 
 WAIT = 0.1  # seconds between looks at the monitor
+IDLE = 0.02  # seconds without a task, after which a worker imports
 COLLECT_AFTER = 1_000_000  # new objects, which is more than the imports make. Few are in cycles
 
 
@@ -24,6 +26,7 @@ def tune_process() -> None:
     """For a process of our own, before NumPy is imported."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin
     gc.set_threshold(COLLECT_AFTER)
+    atexit.register(gc.freeze)  # or the exit would search all objects for cycles, several times
 
 
 class Workers:
@@ -123,7 +126,7 @@ def _serve(pipe: Any, modules: Sequence[str]) -> None:
         _import_next(modules)
         pipe.send(None)
         while True:
-            if pipe.poll() or not _import_next(modules):
+            if pipe.poll(IDLE) or not _import_next(modules):
                 function, *arguments = pipe.recv()
                 pipe.send(function(*arguments))
 

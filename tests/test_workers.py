@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from pymoo_gmdh import GMDHRegressor
-from pymoo_gmdh.workers import Workers
+from pymoo_gmdh.workers import IDLE, Workers
 from tests.samples import curved
 
 
@@ -50,10 +50,11 @@ def has_imported(_, module):
 
 def test_an_idle_worker_imports_what_it_will_need():
     def ask():
+        time.sleep(2 * IDLE)
         return workers.start(has_imported, None, ["colorsys"]).results[0].result()
 
     with Workers(1, "tests.test_workers", "colorsys") as workers:
-        assert any(ask() for _ in range(1000))
+        assert any(ask() for _ in range(100))
 
 
 def test_an_idle_import_that_fails_loses_no_task():
