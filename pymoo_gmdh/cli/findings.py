@@ -5,12 +5,13 @@ from typing import Any
 
 from ..formula.export.classes import meaning
 from ..formula.export.printing import printed_forms, printed_probabilities
+from ..formula.loss import loss_of
 from ..network import GMDHNetwork
 from .blocks import Block, Chapter, Equations, Grid, Listing, Prose, Section, assignments, number
 from .fits import TargetFit, marked_rows, recommended_models
 from .shape import describe_shape
 from .tables.messages import counted, listed, quoted
-from .unseen import rmse_heading, unseen_error, unseen_figure
+from .unseen import error_heading, unseen_error, unseen_figure
 from .validity import validity
 
 
@@ -102,7 +103,7 @@ def _short(member: Any, held_out: Any) -> Iterator[Block]:
     yield from _facts(network, row, unseen_figure(held_out, "short", network))
     yield Prose("No other formula of one line is clearly better. --pick short selects it.")
     if held_out:
-        errors = held_out.metrics["log_loss" if network.columns.classes else "rmse"]
+        errors = held_out.metrics[loss_of(network.columns).column]
         if errors["short"] < errors["recommended"]:
             yield Prose("On unseen rows it did better than the recommended model.", is_caution=True)
 
@@ -115,12 +116,11 @@ def _facts(network: GMDHNetwork, row: int, error: str) -> Iterator[Block]:
 
 def _front(member: Any) -> Iterator[Block]:
     front, (recommended, _) = member.front_, marked_rows(member)
-    is_relative, has_classes = "relative_error" in front, "log_loss" in front
-    error = "log loss" if has_classes else rmse_heading(member.network_)
+    is_relative, loss = "relative_error" in front, loss_of(member.network_.columns)
     rows = [
         [
             f"{row}{' *' * model['recommended']}",
-            number(model["log_loss" if has_classes else "rmse"]),
+            number(model[loss.column]),
             *([f"{100 * model['relative_error']:.3g}%"] if is_relative else []),
             str(model["symbols"]),
             " ".join([*["short"] * model["short"], *model["point"]]),
@@ -130,7 +130,7 @@ def _front(member: Any) -> Iterator[Block]:
             zip(front.to_dict("records"), member.networks_, strict=True)
         )
     ]
-    headings = ["Model", f"Search {error}", *["Relative"] * is_relative]
+    headings = ["Model", f"Search {error_heading(member.network_)}", *["Relative"] * is_relative]
     headings += ["Symbols", "Pick", "Formula"]
     yield Grid("front", headings, rows, (0, len(headings) - 2, len(headings) - 1), recommended)
     noise = ", with the stated noise on the inputs" * member.noisy_inputs
@@ -147,8 +147,8 @@ def _front(member: Any) -> Iterator[Block]:
 def _tradeoff(member: Any) -> Iterator[Block]:
     if member.tradeoff_ is None:
         return
-    has_classes = "log_loss" in member.front_
-    if not has_classes and member.overstated_noise_:
+    columns = member.network_.columns
+    if not columns.classes and member.overstated_noise_:
         yield Prose(member.overstated_noise_, is_caution=True)
     ignored, stated = member.tradeoff_.to_numpy()
     rows = [
@@ -156,7 +156,7 @@ def _tradeoff(member: Any) -> Iterator[Block]:
         ["Noise stated", *map(number, stated)],
         ["Stating the noise", *map(_change, stated - ignored)],
     ]
-    error = "log loss" if has_classes else "RMSE"
+    error = loss_of(columns).title
     headings = f"Search {error} (optimistic)", "Rows as measured", "Rows with noisy inputs"
     yield Grid("tradeoff", headings, rows, chosen=2)
     yield Prose(

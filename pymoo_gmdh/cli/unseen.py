@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..formula.loss import loss_of
 from ..network import GMDHNetwork
 from .blocks import Block, Grid, Prose, number
 from .fits import TargetFit, marked_rows, recommended_models
@@ -69,18 +70,19 @@ def unseen_figure(held_out: Any, model: str, network: GMDHNetwork) -> str:
     """A sentence on the "recommended" or the "short" model, if rows were held out."""
     if held_out is None:
         return ""
-    figures = held_out.metrics.loc[model]
-    if network.columns.classes:
-        return f"Its log loss on unseen rows is {number(figures['log_loss'])}."
-    return f"Its RMSE on unseen rows is {number(figures['rmse'])} {_unit(network)}".rstrip() + "."
+    loss = loss_of(network.columns)
+    error = f"{number(held_out.metrics.loc[model, loss.column])} {_unit(network)}".rstrip()
+    return f"Its {loss.title} on unseen rows is {error}."
 
 
-def rmse_heading(network: GMDHNetwork) -> str:
-    return f"RMSE ({unit})" if (unit := _unit(network)) else "RMSE"
+def error_heading(network: GMDHNetwork) -> str:
+    title = loss_of(network.columns).title
+    return f"{title} ({unit})" if (unit := _unit(network)) else title
 
 
 def _unit(network: GMDHNetwork) -> str:
-    return network.units.get(network.columns.target, "")
+    """That of its error."""
+    return "" if network.columns.classes else network.units.get(network.columns.target, "")
 
 
 def _figures(fit: TargetFit) -> Grid:
@@ -88,7 +90,7 @@ def _figures(fit: TargetFit) -> Grid:
     is_short = all(len(set(marked_rows(member))) == 1 for member in fit.members)
     metrics = held_out.metrics.drop(["short"] * is_short)
     shown = {name: FIGURES[name] for name in metrics if metrics[name].notna().any()}
-    rmse = rmse_heading(fit.members[0].network_)
+    rmse = error_heading(fit.members[0].network_)
     headings = [rmse if name == "rmse" else heading for name, (heading, _) in shown.items()]
     rows = [
         [titles.get(model, model), *(spell(figures[name]) for name, (_, spell) in shown.items())]

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
-from ..formula.loss import softened
+from ..formula.loss import loss_of, softened
 from ..memory import require_memory
 from ..network.log_scales import scale_choices
 from ..parallel import Threads, one_blas_thread
@@ -15,7 +15,7 @@ from ..short.finishing import ShortFit
 from ..short.units import Units
 from .budget import Budget, Monitor
 from .finalists import CONSTANT, Finisher
-from .formulas import Weighting, grow_formulas, loss_of
+from .formulas import Weighting, grow_formulas
 from .front import Front
 from .gap_weights import weighed_for_gaps
 from .job import Job
@@ -67,7 +67,7 @@ def constant_design(job: Job) -> Design:
     """For rows that are too few to split. Its errors are those of the fit itself."""
     rows, every = softened(job.table), np.arange(len(job.table))
     units, alone = Units.of(rows), Validation.stated(rows, None, None, None)
-    weighting = Weighting(loss_of(rows), ShortFit.of(CONSTANT, rows, units))
+    weighting = Weighting(loss_of(rows.columns), ShortFit.of(CONSTANT, rows, units))
     scorer = Scorer(replace(job, splits=[(every, every)] * 2, validation=alone), rows, weighting)
     mean = Finisher(rows, scorer, units).mean(rows).with_fills(job.fills)
     return Design(Front.of([mean], scorer), np.empty(0))

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..formula.dataset import Dataset
-from ..formula.loss import LogLoss, Loss, RelativeLoss
+from ..formula.loss import Loss, RelativeLoss, loss_of
 from ..formula.model import ONE_LINE
 from ..short.finishing import ShortFit
 from ..short.forms import Sum, formula_of
@@ -89,11 +89,6 @@ def rough_formula(job: Job) -> Weighting:
     ).weighting
 
 
-def loss_of(rows: Dataset) -> Loss:
-    """The one that weighs all rows alike."""
-    return LogLoss() if rows.columns.classes else Loss()
-
-
 def _is_over(growth: Growth, job: Job) -> bool:
     """Under `max_symbols` networks can hardly compete, so the formulas get their whole search."""
     patience = job.effort * PATIENCE
@@ -126,7 +121,7 @@ def _weighting(name: str, growth: Growth, rows: Dataset) -> Weighting:
     pilot = ShortFit.of(growth.best().terms, rows, growth.table.units, n_steps=0)
     if name == "relative":
         return Weighting(RelativeLoss.of(rows, pilot.predict(rows.X)), pilot)
-    return Weighting(loss_of(rows), pilot)
+    return Weighting(loss_of(rows.columns), pilot)
 
 
 def _likelier(growths: dict[str, Growth], rows: Dataset, noisy_inputs: bool) -> str:

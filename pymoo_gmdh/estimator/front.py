@@ -7,7 +7,7 @@ import numpy as np
 from pymoo.util.nds.non_dominated_sorting import find_non_dominated
 lazy import pandas as pd
 
-from ..formula.loss import Loss, RelativeLoss
+from ..formula.loss import Loss, RelativeLoss, loss_of
 from ..network import GMDHNetwork
 from ..robust.selection import compromise, error_points
 from .choice import Choice, Judge
@@ -107,7 +107,7 @@ class Front:
         """The errors of the model that would be chosen without the noise, and of the chosen one."""
         both = self.finalists[self.overall.noise_ignored].scored, self.recommended.scored
         errors = np.array([(c.scores.pe * c.optimism, c.scores.noisy_error) for c in both])
-        title = "RMSE" if self.loss.power == 2 else self.loss.title
+        title = loss_of(self.recommended.network.columns).title
         return pd.DataFrame(
             errors ** (1 / self.loss.power),
             index=["noise ignored", "noise stated"],

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit
 
 from ..arrays import Floats
+from .columns import Columns
 from .dataset import Dataset
 
 SMALL = 0.05  # the share of the rows that are nearest zero, and weigh no more than the next
@@ -88,6 +89,11 @@ class LogLoss(Loss):
 
     def optimism(self, error: float, freedom: float) -> float:
         return 1 + freedom / (2 * error + 1e-300)
+
+
+def loss_of(columns: Columns) -> Loss:
+    """The one that weighs all rows alike."""
+    return LogLoss() if columns.classes else Loss()
 
 
 def softened(data: Dataset) -> Dataset:

@@ -154,10 +154,11 @@ def plot_contributions(shares: pd.DataFrame, *, ax: Axes | None = None) -> Axes:
     style.name_rows(ax, list(shares.index))
     ax.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.locator_params("x", nbins=5, steps=[1, 2, 5, 10])
-    ax.set(xlabel="Share in the prediction", ylabel="Input")
+    whole = "in the prediction" if shares.shape[1] > 1 else SHARES[shares.columns[0]][0]
+    ax.set(xlabel=f"Share {whole}", ylabel="Input")
     if shares.empty:
         ax.set_xlim(0, 1)
         ax.text(0.5, 0.5, "No input changes the prediction", ha="center", transform=ax.transAxes)
-    else:
+    elif shares.shape[1] > 1:
         style.legend(ax)
     return ax

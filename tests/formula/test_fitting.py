@@ -1,10 +1,13 @@
 """Fitting and rounding a formula's constants, against SciPy and NumPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import least_squares
+from scipy.special import expit
 
 from pymoo_gmdh.formula import postfix
 from pymoo_gmdh.formula.expression import Parameter
@@ -20,8 +23,8 @@ LAWS = {
 PLANE = "1 2 x0 * + 3 x1 * +"
 
 
-def start(line):
-    formula = postfix.read({"y": line}, [0, 1])
+def start(line, n_inputs=2):
+    formula = postfix.read({"y": line}, range(n_inputs))
     return Fit.at(formula.changed(lambda x: Parameter(x) if isinstance(x, float) else x, False))
 
 
@@ -123,3 +126,19 @@ def test_a_box_is_rounded_outward(ends, room):
     box = np.sort(ends)[:, None]
     moved = (outward(box, np.full((2, 1), room)) - box)[:, 0] * [-1, 1]
     assert all((moved >= -1e-6) & (moved <= room + 1e-6))
+
+
+@given(n_inputs=st.integers(0, 10), n_rows=st.integers(1, 2000), logistic=st.booleans())
+def test_the_normal_equations_of_a_plane_equal_numpys(n_inputs, n_rows, logistic):
+    line = " ".join(["0.3", *(f"0.2 x{j} * +" for j in range(n_inputs))])
+    rows = np.random.default_rng(n_rows).uniform(0.1, 1, (n_inputs + 2, n_rows))
+    *inputs, y, roots = rows
+    value = 0.3 + 0.2 * rows[:-2].sum(axis=0)
+    mean = expit(value) if logistic else value
+    deviation = np.sqrt(mean * (1 - mean)) if logistic else np.ones(n_rows)
+    both = roots * [deviation, *(x * deviation for x in inputs), (y - mean) / deviation]
+    expected = both @ both.T
+    if logistic:
+        expected[-1, -1] = -2 * roots**2 @ (y * np.log(mean) + (1 - y) * np.log(1 - mean))
+    fit = replace(start(line, n_inputs), logistic=logistic).on(rows)
+    np.testing.assert_allclose(fit.products, expected, atol=1e-9)

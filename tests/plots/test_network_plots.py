@@ -165,6 +165,11 @@ def test_contributions_are_sorted_and_leave_out_idle_inputs():
     assert [[bar.get_width() for bar in bars] for bars in ax.containers] == [[0.8, 0.2], [0.3, 0.7]]
 
 
+def test_one_kind_of_share_is_named_on_its_axis():
+    ax = plot_contributions(pd.DataFrame({"effect": [0.2, 0.8]}, index=list("ab")))
+    assert (ax.get_xlabel(), ax.get_legend()) == ("Share of the variation", None)
+
+
 def test_jupyter_shows_the_formula_with_names_as_text(plane):
     _, X, y = plane
     html = GMDHNetwork.fit("ab", X.rename(columns={"a": "<b>x</b>"}), y)._repr_html_()
