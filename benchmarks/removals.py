@@ -26,7 +26,6 @@ REMOVALS = {  # the kind of table, and what takes the place of a name in the pac
     "the margin over the mean": ("numbers", "estimator.front.LUCK", 0.0),
     "the charge for soaring": ("numbers", "short.units.WILD", 0.0),
     "the charge for brackets": ("numbers", "short.table.GROUP", 0.0),
-    "restarts": ("numbers", "short.growth.RESTART_EVERY", 10**9),
     "log scales": ("numbers", "estimator.design.scale_choices", lambda t: scale_choices(t)[:1]),
     "pruning": ("numbers", "network.shortening.USELESS", 0.0),
     "gap weights": ("gaps", "estimator.design.weighed_for_gaps", lambda job: job),

@@ -23,7 +23,7 @@ MOST_ROWS = 750  # that formulas are grown on
 LONGEST = 32  # symbols, however many `max_symbols` allows
 TRIAL_LAYERS = 3  # under each loss, before one leads
 MAIN_LAYERS = 18  # at effort 1
-LAST_LAYERS = 3  # which draw on all the restarts
+LAST_LAYERS = 3  # under the loss that is then chosen
 PATIENCE = 2.0  # layers: see `has_stalled`
 ROUGH_EFFORT = 0.3
 LEAST_SPAN = 2.0  # a target whose sizes differ by less than this ratio needs no trial
@@ -74,7 +74,6 @@ def grow_formulas(job: Job, rows: Dataset, units: Units, budget: Budget, share: 
         grow(growth, trial)
     grow(growths[_likelier(growths, rows, job.noisy_inputs)], main)
     name = _likelier(growths, rows, job.noisy_inputs)
-    growths[name].unite()
     grow(growths[name], last)
     budget.done += share
     sums = [grown.terms for grown in growths[name].front() if formula_of(grown.terms).inputs]

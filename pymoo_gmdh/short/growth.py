@@ -35,8 +35,6 @@ FIRST_STEPS, MORE_STEPS = 5, 15  # of a child's fit; it gets more only if it is 
 NEAR = 0.12  # in the logarithm of the squared error
 PULL = 0.2  # a parent ranks by its gap to the front, and this share of its gap to the best
 SLACK = 4  # symbols past the limit, from which pruning may come back
-RESTART_EVERY = 7  # layers
-RESTART_SYMBOLS = 8  # a restart grows from the unused formulas of up to this size
 EXACT_LAYERS = 2  # that an exact formula gets, to become shorter
 
 
@@ -49,9 +47,9 @@ class Grown:
 
 
 class Growth:
-    """The formulas `found` so far, and the `pool` of them from which parents are taken.
+    """The formulas `found` so far, by their shapes.
 
-    `least[s]` is the pool's least score with at most s symbols. Those are the symbols on the line,
+    `least[s]` is their least score with at most s symbols. Those are the symbols on the line,
     unless `whole_tables` count. `history` has the simplest formula's criterion, then the best
     one's after each layer.
     """
@@ -61,8 +59,7 @@ class Growth:
         self.tried: set[str] = set()
         self.found: dict[str, Grown] = {}
         self.n_exact_layers = 0
-        self.is_united = False
-        self._set_pool([])
+        self.least = np.full(max_symbols + SLACK + 1, np.inf)
         self.adopt(_starts(table))
         self.history = [self._criterion(self.front()[0])]
 
@@ -71,19 +68,11 @@ class Growth:
             self._try_and_prune(terms)
 
     def add_layer(self) -> None:
-        is_due = self.n_layers > 0 and self.n_layers % RESTART_EVERY == 0
-        if is_due and not self.n_exact_layers and not self.is_united:
-            self._restart()
         for parent in self._parents():
             parent.was_parent = True
             self._breed(parent)
         self.n_exact_layers += self.least[self.max_symbols] < self.table.priced(self.table.exact)
         self.history.append(self._criterion(self.best()))
-
-    def unite(self) -> None:
-        """From now on, take parents from all lines of descent."""
-        self.is_united = True
-        self._set_pool(self.found.values())
 
     def front(self) -> list[Grown]:
         """The formulas that beat all shorter ones, shortest first."""
@@ -109,22 +98,6 @@ class Growth:
         """The Bayesian information criterion, with symbols for parameters."""
         return grown.score + grown.symbols * np.log(self.table.n_rows) / self.table.n_rows
 
-    def _restart(self) -> None:
-        """Leave the best line of descent, which fills every size with its own near-twins."""
-        self._set_pool(
-            g for g in self.found.values() if not g.was_parent and g.symbols <= RESTART_SYMBOLS
-        )
-
-    def _set_pool(self, members: Iterable[Grown]) -> None:
-        self.pool: list[Grown] = []
-        self.least = np.full(self.max_symbols + SLACK + 1, np.inf)
-        for grown in members:
-            self._join_pool(grown)
-
-    def _join_pool(self, grown: Grown) -> None:
-        self.pool.append(grown)
-        np.minimum(self.least[grown.symbols :], grown.score, out=self.least[grown.symbols :])
-
     def _parents(self) -> list[Grown]:
         price = 2 / self.table.n_rows  # what a useless parameter gains by chance
         front = np.minimum.accumulate(self.least + price * np.arange(len(self.least))).tolist()
@@ -135,7 +108,7 @@ class Growth:
             return gap + PULL * (own + PRICE * grown.symbols)
 
         by_size: dict[int, Grown] = {}
-        for grown in sorted((g for g in self.pool if not g.was_parent), key=rank):
+        for grown in sorted((g for g in self.found.values() if not g.was_parent), key=rank):
             by_size.setdefault(grown.symbols, grown)
         return list(by_size.values())[:N_PARENTS]
 
@@ -210,7 +183,7 @@ class Growth:
         self.tried.add(key := shape(terms))
         if score < (self.found[key].score - 1e-3 if key in self.found else np.inf):
             self.found[key] = Grown(terms, symbols, score)
-            self._join_pool(self.found[key])
+            np.minimum(self.least[symbols:], score, out=self.least[symbols:])
 
 
 def _starts(table: GrowthTable) -> Iterator[Sum]:
