@@ -49,6 +49,11 @@ def test_a_cached_kernel_is_compiled_again_when_its_callee_changes(package):
     assert output(package, result_and_hits) == "101 0"
 
 
+def test_a_cached_kernel_runs_without_the_compilers_imports(package):
+    probe = "run(1), 'numba.np.arraymath' in __import__('sys').modules"
+    assert [output(package, probe) for _ in range(2)] == ["2 True", "2 False"]
+
+
 def test_the_rehearsal_compiles_the_network_kernels_as_a_fit_calls_them():
     code = """
 from pymoo_gmdh import GMDHRegressor
