@@ -100,13 +100,13 @@ class Scorer:
         for number, split in enumerate(job.splits):
             for side, rows in enumerate(split):
                 self.shares[side, number, rows] = table.weights[rows] / table.weights[rows].sum()
+        unfitted = np.tile(self.shares[0] == 0, len(copies) // len(table))
+        self.left_out = [np.flatnonzero(mask) for mask in unfitted]  # of `rows`, by each split
 
     def score(self, fit: Fitted, model: Model | None) -> Candidate:
         """`model` is the fit with its bounds, which only noisy tables need."""
-        rows, n_splits = self.rows, self.shares.shape[1]
-        n_copies = len(rows) // len(self.table)
-        left_out = [np.flatnonzero(mask) for mask in np.tile(self.shares[0] == 0, n_copies)]
-        shifts = fit.shifts(rows, left_out).reshape(n_splits, n_copies, -1)
+        n_splits = len(self.left_out)
+        shifts = fit.shifts(self.rows, self.left_out).reshape(n_splits, -1, len(self.table))
         shifts = shifts.mean(axis=1, keepdims=True)
         X, y = self.table.X, self.table.y
         fitted = model.predict_used(X[:, model.used_inputs]) if model else fit.predict(X)

@@ -42,7 +42,8 @@ def calibrated[M: Model](
     scores = _order_statistics(errors, rows.weights) * _few_groups_factor(
         errors, rows.weights, labels
     )
-    return _with_scores(model, scores, rows)
+    own, widths = _errors_and_widths(model, rows)
+    return _with_scores(model, scores, own / widths, rows.weights)
 
 
 def calibrated_like[M: Model](model: M, other: Model, ratio: float, rows: Dataset) -> M:
@@ -51,9 +52,9 @@ def calibrated_like[M: Model](model: M, other: Model, ratio: float, rows: Datase
     rows = rows.thinned(MOST_ROWS)
     curves, scores = other.calibration.curves, other.calibration.scores
     model = _doubting(model, curves, rows)
-    mine, theirs = (_errors_and_widths(each, rows)[1] for each in (model, other))
+    (own, mine), (_, theirs) = (_errors_and_widths(each, rows) for each in (model, other))
     ratio = max(ratio, 1.0) * float(np.median(theirs / mine))
-    return _with_scores(model, ratio * scores, rows)
+    return _with_scores(model, ratio * scores, own / mine, rows.weights)
 
 
 def _few_groups_factor(errors: Floats, weights: Floats, labels: Ints) -> float:
@@ -110,10 +111,9 @@ def _with[M: Model](model: M, **parts: Any) -> M:
     return replace(model, calibration=replace(calibration, **parts))
 
 
-def _with_scores[M: Model](model: M, scores: Floats, rows: Dataset) -> M:
-    """No interval is narrower than the model's own errors on these rows ask for."""
-    errors, widths = _errors_and_widths(model, rows)
-    scores = np.maximum(scores, _order_statistics(errors / widths, rows.weights, len(scores)))
+def _with_scores[M: Model](model: M, scores: Floats, own: Floats, weights: Floats) -> M:
+    """No interval is narrower than the scores of the model's `own` errors ask for."""
+    scores = np.maximum(scores, _order_statistics(own, weights, len(scores)))
     short = np.array([float(f"{score:.{DIGITS}g}") for score in scores.tolist()])
     return _with(model, scores=short)
 

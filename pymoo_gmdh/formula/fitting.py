@@ -145,7 +145,7 @@ class Fit:
             return right
         matrix = hessian.copy()
         diagonal = self.prior[1] + DEPENDENT * self.products.diagonal()[:-1] + 1e-300
-        matrix.flat[:: len(matrix) + 1] += diagonal
+        matrix.ravel()[:: len(matrix) + 1] += diagonal
         _, solution, failed = lapack.dposv(matrix.T, right, lower=True, overwrite_a=True)
         return np.zeros_like(right) if failed else solution
 
