@@ -36,7 +36,7 @@ def measure(make, seeds):
             "held": np.mean((low <= measured) & (measured <= high)),
             "dependent": model.validation_.kind != "independent",
             "rows left out": len(model.outliers_),
-            "predicts nothing": not model.held_out_.beats_the_mean,
+            "no better than the mean": not model.held_out_.beats_the_mean,
             "is the mean": not model.network_.used_inputs,
         }
 

@@ -100,12 +100,12 @@ class HeldOut:
     @property
     def verdict(self) -> str:
         """One sentence on how the recommended model compares with the others."""
-        if not self.beats_the_mean:
-            return (
-                "Nothing here predicts the target: on unseen rows the recommended model is no "
-                "better than the mean."
-            )
         titles = {name: TITLES.get(name, repr(name)) for name in self._others}
+        if not self.beats_the_mean:
+            failure = "unseen rows the recommended model is no better than the mean"
+            if able := [titles[name] for name in self._others if self._predicts(name)]:
+                return f"On {failure}, but {able[0]} is."
+            return f"Nothing here predicts the target: on {failure}."
         if not self.is_ahead:
             level = [titles[name] for name, rmse in self._others.items() if rmse <= self._tie]
             return f"On unseen rows the recommended model is no better than {' or '.join(level)}."
@@ -123,13 +123,14 @@ class HeldOut:
     @property
     def beats_the_mean(self) -> bool:
         """Whether R² is positive, and the gain on the training rows' mean is more than chance."""
-        if not self.rmse**2 < self.data.variance:
+        return self._predicts(RECOMMENDED)
+
+    def _predicts(self, name: str) -> bool:
+        if not (rmse := self._rmse(name)) < np.sqrt(self.data.variance):
             return False
-        ours, mean = (
-            np.abs(self.predictions[name] - self.measured) for name in (RECOMMENDED, MEAN)
-        )
-        is_plain = self.rmse < PLAIN * self._rmse(MEAN)
-        return is_plain or is_gain(self.weights * (mean - ours), self.evidence)
+        own, mean = (np.abs(self.predictions[each] - self.measured) for each in (name, MEAN))
+        is_plain = rmse < PLAIN * self._rmse(MEAN)
+        return is_plain or is_gain(self.weights * (mean - own), self.evidence)
 
     @property
     def _others(self) -> dict[str, float]:

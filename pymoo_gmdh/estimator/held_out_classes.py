@@ -59,10 +59,10 @@ class HeldOutClasses:
     def verdict(self) -> str:
         """One sentence on how the recommended model compares with the others."""
         if not self.beats_the_shares:
-            return (
-                "Nothing here predicts the class: on unseen rows the recommended model is no "
-                "better than each class's share of the rows."
-            )
+            failure = "unseen rows the recommended model is no better than the classes' shares"
+            if self._predicts(LOGISTIC):
+                return f"On {failure}, but logistic regression is."
+            return f"Nothing here predicts the class: on {failure}."
         if not self.is_ahead:
             return "On unseen rows the recommended model is no better than logistic regression."
         ratio = self._log_loss(RECOMMENDED) / self._log_loss(LOGISTIC)
@@ -83,12 +83,15 @@ class HeldOutClasses:
 
         It is measured by the Brier score, which a few overconfident rows can't swamp.
         """
+        return self._predicts(RECOMMENDED)
+
+    def _predicts(self, name: str) -> bool:
         truth = np.eye(len(self.classes))[self.measured]
-        ours, shares = (
-            self.weights * np.sum((self.probabilities[name] - truth) ** 2, axis=1)
-            for name in (RECOMMENDED, SHARES)
+        own, shares = (
+            self.weights * np.sum((self.probabilities[each] - truth) ** 2, axis=1)
+            for each in (name, SHARES)
         )
-        return bool(ours.sum() < PLAIN * shares.sum()) or is_gain(shares - ours, self.evidence)
+        return bool(own.sum() < PLAIN * shares.sum()) or is_gain(shares - own, self.evidence)
 
     def _log_loss(self, name: str) -> float:
         own = self.probabilities[name][np.arange(len(self.measured)), self.measured]

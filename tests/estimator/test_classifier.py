@@ -87,6 +87,8 @@ def test_a_few_overconfident_rows_do_not_hide_a_useful_model():
     rows = np.arange(200)
     held_out = HeldOutClasses(rows, ("no", "yes"), measured, np.ones(200), found, rows, rows % 5)
     assert held_out.beats_the_shares
+    found["logistic"], found["recommended"] = found["recommended"], found["shares"]
+    assert held_out.verdict.endswith("shares, but logistic regression is.")
 
 
 def test_pure_noise_gets_the_shares_and_a_plain_verdict():

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn import metrics
@@ -68,6 +70,12 @@ def test_the_verdict_says_whether_ridge_would_do():
     verdicts = [with_intervals().fit(X, target).held_out_.verdict for target in (y, plane)]
     assert verdicts[0].endswith("of the RMSE of the next best, which is ridge regression.")
     assert verdicts[1].endswith("no better than ridge regression.")
+
+
+def test_the_verdict_names_a_rival_that_predicts_where_the_model_does_not():
+    result = with_intervals().fit(*curved()).held_out_
+    useless = dict(result.predictions, recommended=result.predictions["mean"])
+    assert replace(result, predictions=useless).verdict.endswith("mean, but ridge regression is.")
 
 
 def test_held_out_groups_are_unseen():
