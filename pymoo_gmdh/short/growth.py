@@ -36,6 +36,9 @@ NEAR = 0.12  # in the logarithm of the squared error
 PULL = 0.2  # a parent ranks by its gap to the front, and this share of its gap to the best
 SLACK = 4  # symbols past the limit, from which pruning may come back
 EXACT_LAYERS = 2  # that an exact formula gets, to become shorter
+NOISE_FREE = 12.0  # a gain in log error, to an R² of 0.999994: such rows may follow an exact law
+RESTART_EVERY = 7  # layers, while no exact formula is found for such rows
+RESTART_SYMBOLS = 8  # a restart grows from the unused formulas of up to this size
 
 
 @dataclass(slots=True)
@@ -43,13 +46,13 @@ class Grown:
     terms: Sum
     symbols: int
     score: float  # the logarithm of the leave-one-out error, plus a price for each parameter
-    was_parent: bool = False
+    is_spent: bool = False  # whether it was a parent, or was left behind by a restart
 
 
 class Growth:
     """The formulas `found` so far, by their shapes.
 
-    `least[s]` is their least score with at most s symbols. Those are the symbols on the line,
+    `least[s]` is the score to beat with at most s symbols. Those are the symbols on the line,
     unless `whole_tables` count. `history` has the simplest formula's criterion, then the best
     one's after each layer.
     """
@@ -68,8 +71,11 @@ class Growth:
             self._try_and_prune(terms)
 
     def add_layer(self) -> None:
+        is_near_miss = self.history[0] - self.history[-1] > NOISE_FREE and not self.n_exact_layers
+        if is_near_miss and self.n_layers % RESTART_EVERY == 0:
+            self._restart()
         for parent in self._parents():
-            parent.was_parent = True
+            parent.is_spent = True
             self._breed(parent)
         self.n_exact_layers += self.least[self.max_symbols] < self.table.priced(self.table.exact)
         self.history.append(self._criterion(self.best()))
@@ -98,6 +104,17 @@ class Growth:
         """The Bayesian information criterion, with symbols for parameters."""
         return grown.score + grown.symbols * np.log(self.table.n_rows) / self.table.n_rows
 
+    def _restart(self) -> None:
+        """Leave the best line of descent, which fills every size with its own near-twins."""
+        self.least[:] = np.inf
+        for grown in self.found.values():
+            grown.is_spent |= grown.symbols > RESTART_SYMBOLS
+            if not grown.is_spent:
+                self._lower_least(grown)
+
+    def _lower_least(self, grown: Grown) -> None:
+        np.minimum(self.least[grown.symbols :], grown.score, out=self.least[grown.symbols :])
+
     def _parents(self) -> list[Grown]:
         price = 2 / self.table.n_rows  # what a useless parameter gains by chance
         front = np.minimum.accumulate(self.least + price * np.arange(len(self.least))).tolist()
@@ -108,7 +125,7 @@ class Growth:
             return gap + PULL * (own + PRICE * grown.symbols)
 
         by_size: dict[int, Grown] = {}
-        for grown in sorted((g for g in self.found.values() if not g.was_parent), key=rank):
+        for grown in sorted((g for g in self.found.values() if not g.is_spent), key=rank):
             by_size.setdefault(grown.symbols, grown)
         return list(by_size.values())[:N_PARENTS]
 
@@ -183,7 +200,7 @@ class Growth:
         self.tried.add(key := shape(terms))
         if score < (self.found[key].score - 1e-3 if key in self.found else np.inf):
             self.found[key] = Grown(terms, symbols, score)
-            np.minimum(self.least[symbols:], score, out=self.least[symbols:])
+            self._lower_least(self.found[key])
 
 
 def _starts(table: GrowthTable) -> Iterator[Sum]:
