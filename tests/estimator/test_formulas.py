@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from pymoo_gmdh import GMDHRegressor
+from pymoo_gmdh.short.growth import Growth
 from tests.samples import curved, rmse
 
 
@@ -32,6 +33,14 @@ def test_a_noisy_law_is_one_line_that_holds_beyond_the_rows(law, point, toleranc
     assert model.n_symbols <= symbols
     assert model.predict([point])[0] == pytest.approx(law(*point), rel=tolerance)
     assert model.out_of_range([point])[0]
+
+
+@pytest.mark.parametrize(("noise", "expected"), [(0, True), (0.01, False)])
+def test_the_search_restarts_on_noise_free_rows_alone(monkeypatch, noise, expected):
+    restarts = []
+    monkeypatch.setattr(Growth, "_restart", lambda growth: restarts.append(growth.n_layers))
+    fit(lambda a: a + np.arctan(a), 1, noise, max_symbols=16)
+    assert bool(restarts) is expected
 
 
 def test_an_exact_sum_is_printed_as_it_is():
